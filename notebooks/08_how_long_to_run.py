@@ -203,16 +203,17 @@ every chain, though that is only one quantity: others may take far longer to for
 #
 # Without the exact answer, how would we know that the journey was over? By the chains' agreement.
 # [R-hat](#R-hat) ([Gelman and Rubin, 1992](#gelman1992)) compares the variance $B$ of the chains'
-# means with the variance $W$ within a chain:
+# means with the variance $W$ within a chain. For chains of $N$ draws,
 #
 # $$
-# \hat R = \sqrt{1 + B / W}.
+# \hat R = \sqrt{\frac{N - 1}{N} + \frac{B}{W}}.
 # $$
 #
-# It falls to 1 as the chains' *means* come to agree. Each chain is first cut in half, so that one
-# which is still drifting disagrees with itself, and the result is [split R-hat](<#split R-hat>). A
-# common rule asks for less than 1.01. (Stan's manual and most papers define $B$ as $N$ times ours,
-# where $N$ is the length of a half.)
+# It falls to 1 as the chains' *means* come to agree. Even independent draws have $B \approx W / N$,
+# and the first term is less than 1 by just that much. Each chain is first cut in half, so that one
+# which is still drifting disagrees with itself. $N$ is then the length of a half, and the result is
+# [split R-hat](<#split R-hat>). A common rule asks for less than 1.01. (Stan's manual and most
+# papers define $B$ as $N$ times ours.)
 
 # %%
 windows = [(0, 200), (0, 1000), (BURN_IN, 1000), (BURN_IN, 8000)]

@@ -10,13 +10,14 @@ from condwins._numerics.arrays import FloatArray, IntArray
 from condwins._numerics.rng import spawn_rng_states
 from condwins._numerics.threads import map_in_parallel
 from condwins.defaults import DEFAULT_METHOD, DEFAULT_MODEL, DEFAULT_SEED
-from condwins.errors import InputError, validate_choice, validate_integer
-from condwins.inference.tables import convert_start, convert_tables
+from condwins.errors import validate_choice, validate_integer
 from condwins.models.score import ScoreModel, score_model
+from condwins.models.tables import convert_start, convert_tables, validate_feasibility
 from condwins.models.target import TargetDistribution
 from condwins.models.wins import simulate_wins
 from condwins.sampler import METHODS, create_kernel
 from condwins.sampler.chain import Chain
+from condwins.sampler.gibbs import GibbsKernel
 from condwins.sampler.graph import ScheduleGraph
 from condwins.sampler.kernel import ChainState, Kernel, StepFunction, StepKernel
 from condwins.season import Season
@@ -58,7 +59,7 @@ class Draws:
 
     def expected_wins(self) -> FloatArray:
         """Return each team's expected wins given each table, shape (chain, draw, team)."""
-        return self.target.compute_expected_wins(self._get_valid_runs())
+        return self.target.compute_expected_wins(self.runs)
 
     def simulated_wins(self, seasons: int = 1, seed: int = DEFAULT_SEED) -> IntArray:
         """Return each team's wins in random seasons, shape (chain, draw, season, team).
@@ -68,8 +69,9 @@ class Draws:
             seed: The seed of the simulation.
         """
         validate_integer("seasons", seasons, 1)
+        validate_feasibility("runs", self.runs, self.season)
         rng_state = ~spawn_rng_states(seed, 1)[0]  # Differs from that of a chain with this seed.
-        return simulate_wins(self.season, self.model, self._get_valid_runs(), seasons, rng_state)
+        return simulate_wins(self.season, self.model, self.runs, seasons, rng_state)
 
     def to_arviz(self) -> DataTree:
         """Return the draws for ArviZ, which the ``notebooks`` extra installs.
@@ -77,11 +79,6 @@ class Draws:
         The ``posterior`` group has ``runs`` by cell, ``expected_wins`` by team, and ``log_weight``.
         """
         return create_data_tree(self.season, self.runs, self.expected_wins(), self.log_weight())
-
-    def _get_valid_runs(self) -> IntArray:
-        if self.runs.min() < 0:
-            raise InputError(f"runs must not be negative, but a cell is {self.runs.min()}.")
-        return self.runs
 
 
 def sample(
@@ -121,6 +118,8 @@ def sample(
     validate_integer("chains", chains, 1)
     validate_integer("warm_up", 0 if warm_up is None else warm_up, 0)
     start_tables, rng_states = convert_start(start, season, chains), spawn_rng_states(seed, chains)
+    if isinstance(method, GibbsKernel):
+        method.validate_cycles(season)
     if isinstance(method, Kernel):
         kernel = method
     elif callable(method):

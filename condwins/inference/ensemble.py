@@ -49,7 +49,7 @@ class ChainEnsemble:
         run_chain = partial(self._run_chain, batch_count, batch_size)
         moments = list(map_in_parallel(run_chain, range(len(self.chains))))
         means, mean_squares = np.stack(moments, axis=1)
-        batches = BatchMeans(means, mean_squares, batch_size)
+        batches = BatchMeans.from_moments(means, mean_squares, batch_size)
         self._coverage.update_status()
         if not self._thinning_factor:
             unit_error_draws = batches.draw_count * batches.mcse.max() ** 2
@@ -63,7 +63,7 @@ class ChainEnsemble:
         first_iteration, intervals = chain.state.iteration, factor * self._thinning_intervals
         moments = np.zeros((2, batch_count, len(intervals)))
         for runs in chain.iterate_blocks(batch_count * batch_size):
-            wins = chain.target.compute_expected_wins(runs)
+            wins = chain.target.look_up_expected_wins(runs)
             iterations = np.arange(chain.state.iteration - len(runs), chain.state.iteration)
             batch_index = (iterations - first_iteration) // batch_size
             batches, starts = np.unique(batch_index, return_index=True)

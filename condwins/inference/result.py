@@ -18,6 +18,7 @@ lazy from condwins.report import plots
 lazy from condwins.report import result as report
 
 MAX_LISTED_TEAMS = 40
+ZERO_VARIANCE_TOLERANCE = 1e-12  # A smaller variance of wins is rounding error.
 MIN_TILT_VARIANCE, MIN_TILT_NORM = 1e-9, 1e-2
 
 
@@ -119,7 +120,8 @@ def combine_estimates(
     pmfs = np.zeros((len(teams), table["games"].max() + 1))
     pmfs[:, 0] = 1
     expected_wins, variance, squared_error = np.zeros((3, len(teams)))
-    r_hat, draw_count = np.ones(len(teams)), 0
+    r_hat = np.full(len(teams), np.nan)
+    draw_count = 0
     for estimate in estimates:
         members = np.unique(estimate.season.pairs)
         indices = teams.get_indexer(pd.Index(estimate.season.teams)[members])
@@ -137,13 +139,16 @@ def combine_estimates(
                 member_pmfs = _tilt_to_moments(member_pmfs, means, variances)
             variance[indices] += batches.variance[members]
             squared_error[indices] += batches.mcse[members] ** 2
-            r_hat[indices] = np.maximum(r_hat[indices], batches.r_hat[members])
+            is_variable = batches.variance > ZERO_VARIANCE_TOLERANCE
+            factor_r_hat = np.where(is_variable, batches.r_hat, np.nan)
+            r_hat[indices] = np.fmax(r_hat[indices], factor_r_hat[members])
             draw_count += batches.draw_count
         expected_wins[indices] += means
         pmfs[indices] = _convolve_rows(pmfs[indices], member_pmfs)
 
     mcse, summary = np.sqrt(squared_error), summarize_distributions(pmfs, table["wins"])
     ess = np.divide(variance, squared_error, out=np.full(len(teams), np.inf), where=mcse > 1e-9)
+    r_hat[np.isnan(r_hat)] = 1  # These teams' expected wins are exact.
     table = table.assign(
         expected_wins=expected_wins,
         excess_wins=table["wins"] - expected_wins,

@@ -26,10 +26,10 @@ from condwins.finite.statistics import (
     select_wins,
 )
 from condwins.inference.draws import Draws
-from condwins.inference.tables import convert_tables
 from condwins.models.score import ScoreModel
+from condwins.models.tables import convert_tables
 from condwins.models.target import TargetDistribution
-from condwins.sampler.diagnostics import ZERO_VARIANCE_TOLERANCE, BatchMeans
+from condwins.sampler.diagnostics import BatchMeans
 from condwins.sampler.enumeration import enumerate_fiber
 from condwins.sampler.graph import ScheduleGraph
 from condwins.season import Season
@@ -37,6 +37,7 @@ lazy from condwins.report import sampler_check as report
 
 SIGNIFICANCE_LEVEL = 0.001  # For all the means together, and again for the missing mass.
 BATCH_COUNT = 32
+ZERO_VARIANCE_TOLERANCE = 1e-12  # A smaller variance of wins is rounding error.
 MIN_ESS = 400  # Below this, adjacent batches are correlated and the error is underestimated.
 # A chain finds rare tables later than independent draws, so the missing-mass bound assumes this
 # fraction of its effective sample size.
@@ -235,7 +236,7 @@ def _estimate_means(
     batched = states[-BATCH_COUNT * batch_size :].reshape(BATCH_COUNT, batch_size)
     visit_counts = np.array([[np.bincount(batch, minlength=len(values)) for batch in batched]])
     frequencies = visit_counts / batch_size
-    batches = BatchMeans(frequencies @ centred, frequencies @ squares, batch_size)
+    batches = BatchMeans.from_moments(frequencies @ centred, frequencies @ squares, batch_size)
     min_ess = min(float(batches.ess[~is_indicator].min()), len(states))
 
     # A run that missed a rare table underestimates its error, so the exact variance sets a floor.

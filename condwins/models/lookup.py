@@ -97,11 +97,16 @@ class SeriesLookups:
     """The log weights and expected wins of ``model``, for each series length in ``games``."""
 
     def __init__(self, model: ScoreModel, games: IntArray) -> None:
+        self._model = model
         self.series_lengths = lengths = np.unique(games)
         create_lookup = partial(ResizableLookup, plane_count=len(lengths))
         last_wins = create_lookup(partial(_build_last_win_weights, model, lengths))
         self.log_weights = create_lookup(partial(_build_log_weights, model, lengths, last_wins))
         self.expected_wins = create_lookup(partial(_build_expected_wins, lengths, last_wins))
+
+    def __reduce__(self) -> tuple[type, tuple[ScoreModel, IntArray]]:
+        """Pickle only the arguments. The look-ups are large, and are rebuilt on first use."""
+        return type(self), (self._model, self.series_lengths)
 
     def get_length_index(self, games: IntArray) -> IntArray:
         """Return the index of each element of ``games`` in ``series_lengths``."""

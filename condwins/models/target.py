@@ -10,12 +10,15 @@ from copy import copy
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from condwins._numerics.arrays import FloatArray, IntArray
 from condwins._numerics.elementary import compute_softmax
 from condwins.defaults import DEFAULT_MODEL
+from condwins.errors import InputError
 from condwins.models.lookup import PairLookup, SeriesLookups
 from condwins.models.score import ScoreModel, is_feasible, score_model
+from condwins.models.tables import convert_table, convert_tables, validate_feasibility
 from condwins.models.wins import sum_expected_wins
 from condwins.season import Season
 
@@ -40,38 +43,49 @@ class TargetDistribution:
         restricted._length_index = self._lookups.get_length_index(subseason.cell_games)
         return restricted
 
-    def is_feasible(self, runs: IntArray) -> bool:
+    def is_feasible(self, runs: ArrayLike) -> bool:
         """Return whether every pair of the table ``runs`` can be played with no tied game."""
-        return bool(is_feasible(self.season.games, runs[::2], runs[1::2]).all())
+        table = convert_table("runs", runs, self.season)
+        return bool(is_feasible(self.season.games, table[::2], table[1::2]).all())
 
-    def compute_log_weights(self, runs: IntArray) -> FloatArray:
+    def compute_log_weights(self, runs: ArrayLike) -> FloatArray:
         """Return each table's log weight, or −inf if it is infeasible.
 
         Args:
-            runs: Tables, shape (..., cell).
+            runs: Tables, shape (..., cell). Their margins are not checked.
         """
-        values = self._lookups.log_weights.ensure_capacity(int(runs.max(initial=0)))
-        log_weights = np.zeros(runs.shape[:-1])
+        tables = convert_tables("runs", runs, self.season)
+        values = self._lookups.log_weights.ensure_capacity(int(tables.max(initial=0)))
+        log_weights = np.zeros(tables.shape[:-1])
         for pair, games in enumerate(self.season.games):
-            scored, allowed = runs[..., 2 * pair], runs[..., 2 * pair + 1]
+            scored, allowed = tables[..., 2 * pair], tables[..., 2 * pair + 1]
             pair_lookup = values[self._length_index[2 * pair]]
             pair_log_weights = pair_lookup[scored.clip(0), allowed.clip(0)]
             log_weights += np.where(is_feasible(games, scored, allowed), pair_log_weights, -np.inf)
         return log_weights
 
-    def compute_probabilities(self, fiber: IntArray) -> FloatArray:
+    def compute_probabilities(self, fiber: ArrayLike) -> FloatArray:
         """Return each table's probability, given ``fiber``: all tables, shape (table, cell)."""
-        return compute_softmax(self.compute_log_weights(fiber))
+        log_weights = self.compute_log_weights(convert_tables("fiber", fiber, self.season))
+        if log_weights.ndim != 1 or np.isinf(log_weights).all():
+            raise InputError("fiber must have the shape (table, cell), and a feasible table.")
+        return compute_softmax(log_weights)
 
-    def compute_expected_wins(self, runs: IntArray) -> FloatArray:
+    def compute_expected_wins(self, runs: ArrayLike) -> FloatArray:
         """Return E[wins | table] for each team, shape (..., team).
 
         Averaging this conditional expectation (Rao-Blackwellisation) removes the variance of wins
         within a table from the Monte Carlo error.
 
         Args:
-            runs: Tables with no negative cell, shape (..., cell).
+            runs: Feasible tables, shape (..., cell).
         """
+        tables = convert_tables("runs", runs, self.season)
+        validate_feasibility("runs", tables, self.season)
+        return self.look_up_expected_wins(tables)
+
+    def look_up_expected_wins(self, runs: IntArray) -> FloatArray:
+        """Like :meth:`compute_expected_wins`, for tables that are known to be feasible."""
         values = self._lookups.expected_wins.ensure_capacity(int(runs.max()))
         return sum_expected_wins(self.season, PairLookup(values, self._length_index), runs)
 

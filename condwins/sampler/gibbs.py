@@ -5,18 +5,22 @@ size t adds t runs to the free cell, subtracts t from the next cell of its cycle
 draws the step for each cycle in turn from its full conditional distribution.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from condwins._numerics.arrays import FloatArray, IntArray
 from condwins._numerics.elementary import compute_softmax
 from condwins._numerics.jit import jit
 from condwins._numerics.rng import draw_categorical
 from condwins.models.lookup import PairLookup, add_pair_log_weights
+from condwins.models.tables import convert_table, validate_feasibility
 from condwins.models.target import TargetDistribution
+from condwins.sampler.cycles import convert_cycle, validate_cycle
 from condwins.sampler.graph import get_cycle_signs
 from condwins.sampler.kernel import ChainState, KernelInfo
+from condwins.season import Season
 
 WARM_UP_SWEEPS = 5_000
 CELL_UPDATES_PER_BLOCK = 2**16
@@ -29,17 +33,24 @@ class GibbsKernel:
     ``method="gibbs"`` checks for that first (``irreducibility.py``), and this class does not.
 
     Args:
-        cycles: The cycles to scan, usually ``ScheduleGraph(season).cycle_basis``.
+        cycles: The cycles to scan, usually ``ScheduleGraph(season).cycle_basis``. Each is the
+            indices of its cells, in order.
     """
 
     warm_up, max_cell_value = WARM_UP_SWEEPS, 0
 
-    def __init__(self, cycles: Sequence[IntArray]) -> None:
+    def __init__(self, cycles: Iterable[ArrayLike]) -> None:
+        self._cycles = [convert_cycle(f"cycles[{k}]", cycle) for k, cycle in enumerate(cycles)]
         # Compiled code takes the cycles concatenated: cycle k is cells[indptr[k]:indptr[k + 1]].
-        self._cells = np.array([cell for cycle in cycles for cell in cycle], dtype=np.int64)
-        self._indptr = np.cumsum([0, *map(len, cycles)])
+        self._cells = np.concatenate([np.empty(0, np.int64), *self._cycles])
+        self._indptr = np.cumsum([0, *map(len, self._cycles)])
         self._signs = get_cycle_signs(self._cells)  # Every cycle has an even length.
         self.block_size = 1 + CELL_UPDATES_PER_BLOCK // (len(self._cells) + 16)
+
+    def validate_cycles(self, season: Season) -> None:
+        """Raise InputError unless every cycle preserves the margins of ``season``."""
+        for k, cycle in enumerate(self._cycles):
+            validate_cycle(f"cycles[{k}]", cycle, season)
 
     def advance_chain(
         self, *, state: ChainState, log_weights: PairLookup, out: IntArray
@@ -99,7 +110,7 @@ def compute_step_probabilities(
 
 
 def compute_full_conditional(
-    runs: IntArray, cycle: IntArray, target: TargetDistribution
+    runs: ArrayLike, cycle: ArrayLike, target: TargetDistribution
 ) -> tuple[IntArray, FloatArray]:
     """Return the distribution of the step along one cycle, given the rest of the table.
 
@@ -107,15 +118,19 @@ def compute_full_conditional(
     1989, p. 257, as the paper cites it).
 
     Args:
-        runs: The current table, shape (cell,).
-        cycle: The cells of a cycle, in order.
+        runs: The current table, which must be feasible, shape (cell,).
+        cycle: The indices of a cycle's cells, in order.
         target: The target distribution.
 
     Returns:
         The steps that leave no cell negative, and the probability of each.
     """
-    arguments = np.array(runs, np.int32), np.array(cycle, np.int64), get_cycle_signs(cycle)
+    table = convert_table("runs", runs, target.season)
+    validate_feasibility("runs", table, target.season)
+    cells = convert_cycle("cycle", cycle)
+    validate_cycle("cycle", cells, target.season)
+    arguments = table.astype(np.int32), cells, get_cycle_signs(cells)
     min_step, probabilities = target.call_with_log_weights(
-        lambda log_weights: compute_step_probabilities(*arguments, log_weights)
+        lambda log_weights: compute_step_probabilities(*arguments, log_weights), int(table.max())
     )
     return min_step + np.arange(len(probabilities)), probabilities

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
@@ -11,6 +13,10 @@ def simulate_chains(correlation=0.0, draw_count=4096, quantity_count=200):
     """Return four autoregressive chains of variance 1."""
     noise = np.random.default_rng(0).normal(size=(4, draw_count, quantity_count))
     return lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], noise, axis=1)
+
+
+R_HAT_FUNCTIONS = {"split": compute_split_r_hat, "rank": compute_rank_r_hat}
+SEPARATED_CHAINS = simulate_chains(0, 100, 1)[..., 0] + [[0], [5], [10], [15]]
 
 
 def find_criterion(values, batch_size, mcse):
@@ -40,14 +46,62 @@ def test_batches_can_be_appended_and_merged():
     assert joined.draw_count == whole.draw_count == 4 * 4096
 
 
-@pytest.mark.parametrize("shift", [0, 0.5])
-@pytest.mark.parametrize("scale", [1, 4])
-def test_r_hat_matches_arviz(shift, scale):
-    values = simulate_chains(0.5, 2000, 3)
+@pytest.mark.parametrize("draw_count", [4, 5, 7, 20, 101, 2000])
+@pytest.mark.parametrize(("shift", "scale"), [(0, 1), (0.5, 1), (0, 4)])
+@pytest.mark.parametrize("decimals", [0, 9])
+@pytest.mark.parametrize("method", R_HAT_FUNCTIONS)
+def test_r_hat_matches_arviz(draw_count, shift, scale, decimals, method):
+    values = simulate_chains(0.5, draw_count, 3)
     values[0] = values[0] * scale + shift
-    for function, method in (compute_split_r_hat, "split"), (compute_rank_r_hat, "rank"):
-        expected = array_stats.rhat(values, chain_axis=0, draw_axis=1, method=method)
-        np.testing.assert_allclose(function(values), expected, atol=1e-3)
+    values = (3 * values).round(decimals)
+    expected = array_stats.rhat(values, chain_axis=0, draw_axis=1, method=method)
+    np.testing.assert_allclose(R_HAT_FUNCTIONS[method](values), expected, atol=1e-12, rtol=0)
+
+
+def test_r_hat_of_batches_matches_r_hat_of_draws():
+    values = simulate_chains(0.9, 640, 3)
+    np.testing.assert_allclose(BatchMeans.from_draws(values, 32).r_hat, compute_split_r_hat(values))
+
+
+@pytest.mark.parametrize(("location", "scale"), [(0, 1e-7), (0, 1e-200), (0, 1e200), (1e9, 1)])
+@pytest.mark.parametrize("function", R_HAT_FUNCTIONS.values())
+def test_r_hat_is_invariant_to_location_and_scale(function, location, scale):
+    assert function(location + scale * SEPARATED_CHAINS) == pytest.approx(
+        function(SEPARATED_CHAINS)
+    )
+    assert function(SEPARATED_CHAINS) > 2
+
+
+@pytest.mark.parametrize(("location", "scale"), [(0, 1e-7), (1e9, 1)])
+def test_batch_means_are_invariant_to_location_and_scale(location, scale):
+    expected = BatchMeans.from_draws(SEPARATED_CHAINS, 10)
+    batches = BatchMeans.from_draws(location + scale * SEPARATED_CHAINS, 10)
+    assert batches.r_hat == pytest.approx(expected.r_hat)
+    assert batches.ess == pytest.approx(expected.ess)
+    assert batches.mcse == pytest.approx(scale * expected.mcse)
+
+
+@pytest.mark.parametrize("function", R_HAT_FUNCTIONS.values())
+def test_r_hat_of_constant_chains_is_one_only_if_they_agree(function):
+    assert function(np.full((4, 100), 0.1)) == 1
+    assert function(np.full((4, 100), 0.1) * [[1], [1], [2], [2]]) > 1e6
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize(
+    "function", [*R_HAT_FUNCTIONS.values(), partial(BatchMeans.from_draws, batch_size=10)]
+)
+def test_diagnostics_reject_non_finite_draws(function, value):
+    values = SEPARATED_CHAINS.copy()
+    values[:, 7] = value
+    with pytest.raises(InputError, match=r"values\[0, 7\]"):
+        function(values)
+
+
+@pytest.mark.parametrize("name", ["mcse", "r_hat"])
+def test_single_batch_has_no_diagnostics(name):
+    with pytest.raises(InputError, match="batch_size=100"):
+        getattr(BatchMeans.from_draws(SEPARATED_CHAINS[:1], 100), name)
 
 
 def test_rank_r_hat_detects_unequal_variances_that_split_r_hat_misses():

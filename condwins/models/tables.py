@@ -35,6 +35,28 @@ def convert_tables(name: str, tables: ArrayLike, season: Season) -> IntArray:
     return runs if runs.dtype.kind == "i" else runs.astype(np.int64)
 
 
+def convert_table(name: str, table: ArrayLike, season: Season) -> IntArray:
+    """Return the parameter ``name`` as one table, shape (cell,)."""
+    runs = convert_tables(name, table, season)
+    if runs.ndim > 1:
+        raise InputError(f"{name} must be one table, but it has the shape {np.shape(table)}.")
+    return runs
+
+
+def validate_feasibility(name: str, runs: IntArray, season: Season) -> None:
+    """Raise InputError unless each table in ``runs``, shape (..., cell), can be played untied."""
+    tables = runs.reshape(-1, len(season.pairs), 2)
+    is_infeasible = ~is_feasible(season.games, tables[..., 0], tables[..., 1])
+    if is_infeasible.any():
+        table, pair = np.argwhere(is_infeasible)[0]
+        scored, allowed = tables[table, pair]
+        scorer, opponent = season.cells[2 * pair]
+        raise InputError(
+            f"{name} has a negative cell or forces a tie: {scorer} and {opponent} cannot total "
+            f"{scored} and {allowed} runs with games={season.games[pair]}."
+        )
+
+
 def convert_start(start: ArrayLike | None, season: Season, chain_count: int) -> IntArray:
     """Return a feasible initial table for each chain, shape (chain, cell)."""
     observed = season.runs.ravel()
@@ -43,9 +65,12 @@ def convert_start(start: ArrayLike | None, season: Season, chain_count: int) -> 
     if len(tables) not in (1, chain_count):
         raise InputError(f"start has {len(tables)} tables, but chains={chain_count}.")
     for runs in tables:
-        change = (runs - observed).reshape(-1, 2)
-        if season.sum_by_team(change).any() or season.sum_by_team(change[:, ::-1]).any():
+        if not preserves_margins(runs - observed, season):
             raise InputError(f"start={runs.tolist()!r:.80} does not have the season's margins.")
-        if not is_feasible(season.games, runs[::2], runs[1::2]).all():
-            raise InputError(f"start={runs.tolist()!r:.80} has a negative cell or forces a tie.")
+    validate_feasibility("start", tables, season)
     return np.broadcast_to(tables, (chain_count, len(observed)))
+
+
+def preserves_margins(change: IntArray, season: Season) -> bool:
+    """Return whether adding ``change``, shape (cell,), to a table leaves its margins unchanged."""
+    return not any(np.bincount(teams, change).any() for teams in (season.scorer, season.opponent))
