@@ -48,7 +48,7 @@ class ConvergenceError(RuntimeError):
         label: The season's label.
         failure: The ``criterion`` that was not met, with its ``value`` and ``limit``.
         draw_count: The number of draws that were made.
-        max_draws: The limit on draws, or None for the paper's procedure, whose length is fixed.
+        max_draws: The limit that applied, or None for the paper's procedure, whose length is fixed.
         attainable_mcse: An ``mcse`` that ``max_draws`` should reach, if only precision is lacking.
     """
 

@@ -801,8 +801,9 @@ show_source(find_convergence_failure)
 
 # %% [markdown]
 # Its R-hat is the split one, which batch sums can give and which suits an estimate of a mean. Since
-# chains that are stuck together fool any R-hat, `analyze` also looks for cells that never changed.
-# Each must be proved constant, or its other values shown to be improbable.
+# chains that are stuck together fool any R-hat, `analyze` also looks for cells that never changed,
+# and close games whose winner never did. Each must be proved constant, or its other values shown to
+# be improbable.
 #
 # You choose the error, not the number of draws. Our three teams' wins hardly depend on the table,
 # so here is a sterner test: [chapter 6](06_chain_you_can_see.ipynb)'s short season, on which

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 from leagues import build_season
 
+from condwins.sampler.kernel import ChainState
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -28,5 +30,18 @@ def reference_league(request):
 
 @pytest.fixture
 def no_excursions(monkeypatch):
-    """Make the tuned kernel reducible, for negative controls."""
+    """Make the tuned kernel reducible, for negative controls: leave only its fixed cycles."""
     monkeypatch.setattr("condwins.sampler.tuned.excursions.MAX_EXCURSIONS_PER_DRAW", 0)
+    monkeypatch.setattr("condwins.sampler.tuned.worms.MAX_WORMS_PER_DRAW", 0)
+
+
+@pytest.fixture
+def no_dispersal(monkeypatch):
+    """Start every chain of ``analyze`` at the observed table."""
+
+    def iterate_observed_states(graph, kernel, target, rng_states):
+        return (ChainState(graph.season.runs.ravel(), state) for state in rng_states)
+
+    monkeypatch.setattr(
+        "condwins.inference.stopping.iterate_initial_states", iterate_observed_states
+    )

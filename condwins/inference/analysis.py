@@ -50,7 +50,8 @@ def analyze(
         mcse: The maximum Monte Carlo standard error of any team's expected wins.
         enumeration: Whether to enumerate the tables of a small factor instead of sampling them.
         max_draws: Stop extending a factor's chains at this total number of draws, which their
-            first run may exceed. By default 2²⁴, or 2³³ / cells if that is less.
+            first run may exceed. The default is at most 2²⁴, and less for a large factor or for
+            chains that do not mix.
         progress: A function that receives the completed fraction of the work, from 0 to 1.
 
     Returns:
@@ -105,7 +106,7 @@ def _try_enumeration(factor: ScheduleGraph, enumeration: bool) -> IntArray | Non
     free_cells = [cycle[0] for cycle in factor.short_cycle_basis]
     if not free_cells:
         return factor.season.runs.reshape(1, -1)
-    # Each free cell with a large mean multiplies the number of tables, so skip a hopeless search.
+    # Each free cell with a large mean multiplies the number of tables, so many exceed the limit.
     is_large = (factor.cell_means[free_cells] > LARGE_CELL_MEAN).sum() > MAX_LARGE_FREE_CELLS
     return enumerate_fiber(factor) if enumeration and not is_large else None
 

@@ -1,40 +1,45 @@
-"""Detection of feasible tables that the chains never reach.
+"""Detection of feasible tables that the chains reach too rarely, or never.
 
 Chains that are all stuck in one class of tables agree with each other, so R-hat cannot detect
-them. The symptom is a cell that never changes, or a single game whose winner never changes. Such a
-quantity must be proved constant, or its other values shown to be improbable.
+them. The symptom is a cell that never changes, or a single game whose winner never changes although
+it is close. Such a quantity must be proved constant, or its other values shown to be improbable.
+
+A set that a chain leaves in T draws, and enters k times in N draws, has a probability of about
+k T / N, with an error of at most about √(k + 3) T / N. So one limit on this *return time* serves
+both the sets that were never entered and those that were entered too rarely for batch means.
 """
 
 import numpy as np
 
-from condwins._numerics.arrays import BoolArray, IntArray
+from condwins._numerics.arrays import IntArray
+from condwins.inference.winners import WinnerCounts
+from condwins.sampler.barriers import compute_min_winning_margins
 from condwins.sampler.chain import Chain
 from condwins.sampler.graph import ScheduleGraph
 from condwins.sampler.kernel import ChainState
-lazy from condwins.sampler.search import find_feasible_table
+from condwins.sampler.search import Condition, find_feasible_table
 
-# Steps across a wider range of a − b also jump over a tie, so the other winner is only rare.
-MAX_SUSPECT_DIFFERENCE_RANGE = 8
+# A game that is close less often than this fraction of mcse has its other winner in a far tail.
+MIN_CLOSE_FRACTION_PER_MCSE = 0.25
+PROBE_COUNT, PROBE_BLOCK_SIZE = 16, 4
 
 
 class CoverageCheck:
-    """The search for tables of the factor ``graph`` that none of ``chain_count`` chains reaches.
-
-    Attributes:
-        is_complete: Whether no such table is suspected any more.
-    """
+    """The search for tables of the factor ``graph`` that ``chain_count`` chains do not cover."""
 
     def __init__(self, graph: ScheduleGraph, chain_count: int) -> None:
-        self._graph, self.is_complete = graph, False
+        self._graph = graph
+        self._winners = WinnerCounts(graph.season, chain_count)
         # Each chain's range of each pair's a, b and a − b.
         self._minima = np.full((chain_count, len(graph.season.pairs), 3), np.iinfo(np.int32).max)
         self._maxima = -self._minima
-        self._cleared: set[tuple[int, ...]] = set()
-        self._witness: IntArray | None = None
+        self._needs_ranges = True
+        self._cleared: set[Condition] = set()
 
     def add_draws(self, chain_index: int, runs: IntArray) -> None:
-        """Extend one chain's ranges to include the tables ``runs``, shape (draw, cell)."""
-        if self.is_complete:
+        """Record one chain's next tables, shape (draw, cell)."""
+        self._winners.add_draws(chain_index, runs)
+        if not self._needs_ranges:
             return
         differences = runs[:, ::2] - runs[:, 1::2]
         for extreme, bounds in (np.minimum, self._minima), (np.maximum, self._maxima):
@@ -42,59 +47,77 @@ class CoverageCheck:
             bounds[chain_index] = extreme(bounds[chain_index], np.column_stack(values))
 
     def update_status(self) -> None:
-        """Mark the check complete if the ranges alone show no symptom."""
-        if not self.is_complete:
-            self.is_complete = not (self._has_disjoint_ranges() or self._list_unmet_conditions())
+        """Stop recording ranges once they show no symptom, since they can only grow."""
+        if self._needs_ranges:
+            has_conditions = bool(self._list_cell_conditions())
+            self._needs_ranges = has_conditions or self._has_disjoint_ranges()
 
-    def verify_coverage(self, chain: Chain, max_return_time: int) -> bool:
-        """Return whether the chains may be taken to cover the target.
+    def verify_coverage(self, chain: Chain, draw_count: int, mcse: float) -> bool:
+        """Return whether ``draw_count`` draws may be taken to cover the target, to within ``mcse``.
 
         A chain like ``chain`` is started at each unreached table that is found. If it returns
-        within ``max_return_time`` draws while no chain has gone the other way, the table has
-        negligible probability.
+        quickly while no chain has gone the other way, the table has negligible probability.
         """
-        if self._has_disjoint_ranges():
+        max_return_time = draw_count * mcse / 3
+        if self._has_disjoint_ranges() or (self._winners.return_times > max_return_time).any():
             return False
-        conditions = self._list_unmet_conditions()
-        while conditions := [row for row in conditions if row not in self._cleared]:
-            rows = np.array(conditions)
-            if self._witness is None or not _evaluate_conditions(rows, self._witness).any():
-                result = find_feasible_table(self._graph, chain.state.runs, rows)
-                if isinstance(result, str):
-                    self.is_complete = result == "infeasible"
-                    return self.is_complete
-                self._witness = result
-            rows = rows[_evaluate_conditions(rows, self._witness)]
-            probe = Chain(
-                chain.kernel, chain.target, ChainState(self._witness, ~chain.state.rng_state)
-            )
-            blocks = probe.iterate_blocks(max_return_time)
-            if all(_evaluate_conditions(rows, runs).any(axis=-1).all() for runs in blocks):
+        conditions = self._list_cell_conditions() + self._list_winner_conditions(mcse)
+        for condition in conditions:
+            if condition in self._cleared:
+                continue
+            witness = find_feasible_table(self._graph, chain.state.runs, condition)
+            if isinstance(witness, str):
+                is_negligible = witness == "infeasible"
+            else:
+                is_negligible = _returns_quickly(chain, witness, condition, max_return_time)
+            if not is_negligible:
                 return False
-            self._cleared.update(map(tuple, rows.tolist()))
-        self.is_complete = True
+            self._cleared.add(condition)
         return True
 
     def _has_disjoint_ranges(self) -> bool:
         return bool((self._minima.max(axis=0) > self._maxima.min(axis=0)).any())
 
-    def _list_unmet_conditions(self) -> list[tuple[int, ...]]:
-        """Return what no draw has shown, as the conditions of :func:`find_feasible_table`."""
+    def _list_cell_conditions(self) -> list[Condition]:
+        """Return the other values of each movable cell that has never changed."""
         minima, maxima = self._minima.min(axis=0), self._maxima.max(axis=0)
-        conditions: list[tuple[int, ...]] = []
+        conditions: list[Condition] = []
         is_movable = self._graph.movable_cells.reshape(-1, 2)
         for pair, side in np.argwhere(is_movable & (minima == maxima)[:, :2]).tolist():
             value = int(minima[pair, side])
-            conditions += (pair, 1 - side, side, value + 1), (pair, side - 1, -side, 1 - value)
-        is_narrow = (maxima - minima)[:, 2] < MAX_SUSPECT_DIFFERENCE_RANGE
-        is_suspect = (self._graph.season.games == 1) & is_narrow
-        for sign, has_one_winner in (-1, minima[:, 2] > 0), (1, maxima[:, 2] < 0):
-            pairs = np.flatnonzero(is_suspect & has_one_winner).tolist()
-            conditions += [(pair, sign, -sign, 1) for pair in pairs]
+            conditions.append(Condition(pair, 1 - side, side, value + 1))
+            conditions.append(Condition(pair, side - 1, -side, 1 - value))
+        return conditions
+
+    def _list_winner_conditions(self, mcse: float) -> list[Condition]:
+        """Return the other winner of each game that is often close and has had only one."""
+        is_close = self._winners.close_fractions > MIN_CLOSE_FRACTION_PER_MCSE * mcse
+        min_margins = compute_min_winning_margins(self._graph)
+        conditions: list[Condition] = []
+        for side, sign in enumerate([1, -1]):
+            has_never_won = self._winners.win_fractions == side
+            for pair in self._winners.pairs[is_close & has_never_won].tolist():
+                conditions.append(Condition(pair, sign, -sign, int(min_margins[pair, side])))
         return conditions
 
 
-def _evaluate_conditions(conditions: IntArray, runs: IntArray) -> BoolArray:
-    """Return whether each table, shape (..., cell), meets each condition."""
-    pairs, first, second, threshold = conditions.T
-    return np.asarray(first * runs[..., 2 * pairs] + second * runs[..., 2 * pairs + 1] >= threshold)
+def _returns_quickly(
+    chain: Chain, witness: IntArray, condition: Condition, max_return_time: float
+) -> bool:
+    """Return whether probes from ``witness`` all stop meeting ``condition`` in time.
+
+    The witness may be so improbable that a probe returns before it finds the mode of its own set.
+    So there are several, and each starts where the last one was before it returned.
+    """
+    probe = Chain(chain.kernel, chain.target, ChainState(witness, ~chain.state.rng_state))
+    start = witness
+    for _ in range(PROBE_COUNT):
+        probe.state = probe.state._replace(runs=start)
+        for _ in range(1 + int(max_return_time / PROBE_BLOCK_SIZE)):
+            runs = np.concatenate([*probe.iterate_blocks(PROBE_BLOCK_SIZE)])
+            if not condition.is_met(runs).all():
+                break
+            start = runs[-1]
+        else:
+            return False
+    return True

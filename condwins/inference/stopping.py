@@ -11,7 +11,7 @@ from condwins.inference.coverage import CoverageCheck
 from condwins.inference.ensemble import ChainEnsemble
 from condwins.inference.estimators import Estimate, Progress
 from condwins.models.target import TargetDistribution
-from condwins.sampler import create_kernel, retune_kernel
+from condwins.sampler import TunedKernel, retune_kernel
 from condwins.sampler.chain import Chain
 from condwins.sampler.diagnostics import BatchMeans
 from condwins.sampler.dispersal import iterate_initial_states
@@ -25,12 +25,14 @@ MIN_WARM_UP, WARM_UP_PER_DEVIATION = 128, 24
 MIN_ESS_PER_BATCH = 8  # Shorter batches are correlated, and understate the error.
 # Rare transitions need a longer first run: in a small factor, and in a low-scoring one.
 MIN_BATCH_ELEMENTS = 2**13
-LOW_SCORING_BATCH_SIZE, LOW_SCORING_FRACTION = 2048, 0.25
+LOW_SCORING_BATCH_SIZE = 2048
 # A huge factor has a shorter first run, so that an unattainable mcse is reported early.
 MIN_BATCH_SIZE, DEFAULT_BATCH_SIZE, MAX_BATCH_ELEMENTS = 8, 64, 2**20
-MAX_DRAWS, MAX_ELEMENTS = 2**24, 2**33
-# Chains with a higher R-hat give no reliable projection, so they get this fraction of max_draws.
-MAX_PROJECTION_R_HAT, UNMIXED_DRAW_FRACTION = 1.05, 1 / 8
+MAX_DRAWS = 2**24
+# In units of TunedKernel.draw_cost, of which a major-league season takes 6 million.
+MAX_COST, MAX_UNMIXED_COST = 2**33, 2**27
+MAX_PROJECTION_R_HAT = 1.05  # Chains with a higher R-hat give no reliable projection.
+EXTENSION_FACTOR = 3  # The other criteria may take this multiple of the draws that mcse took.
 ATTAINABLE_MCSE_MARGIN = 1.25
 MIN_RETUNING_ELEMENTS = 2**27  # A shorter run would not repay the choice of new moves.
 MAX_RETUNING_GAIN = 2
@@ -60,8 +62,10 @@ def sample_until_converged(
     Raises:
         ConvergenceError: The limit was reached, or is projected to be.
     """
-    season, kernel = graph.season, create_kernel("tuned", graph, target)
-    max_draws = max_draws or min(MAX_DRAWS, MAX_ELEMENTS // season.runs.size)
+    season = graph.season
+    kernel = TunedKernel(graph, target.model)
+    max_unmixed_draws = max_draws or MAX_UNMIXED_COST // kernel.draw_cost
+    max_draws = max_draws or min(MAX_DRAWS, MAX_COST // kernel.draw_cost)
     deviations = np.abs(season.runs.ravel() - graph.cell_means) / np.sqrt(graph.cell_means + 1)
     ensemble = ChainEnsemble(
         [
@@ -76,10 +80,8 @@ def sample_until_converged(
     while True:
         draw_count, error = batches.draw_count, float(batches.mcse.max())
         failure = find_convergence_failure(batches, mcse)
-        if not failure and not coverage.is_complete:
-            # A set that is left in T draws, and not entered in N, has a probability below 3 T / N.
-            max_return_time = math.ceil(draw_count * min(mcse, 0.1) / 3)
-            is_covered = coverage.verify_coverage(ensemble.chains[0], max_return_time)
+        if not failure:
+            is_covered = coverage.verify_coverage(ensemble.chains[0], draw_count, min(mcse, 0.1))
             failure = None if is_covered else ConvergenceFailure("stuck")
         if not failure:
             return Estimate(season, ensemble.mixtures, batches)
@@ -98,8 +100,12 @@ def sample_until_converged(
             projected = failure.value * math.sqrt(draw_count / max(max_draws, draw_count))
             attainable = _round_up(ATTAINABLE_MCSE_MARGIN * projected)
             raise ConvergenceError(season.label, failure, draw_count, max_draws, attainable)
-        if draw_count >= max_draws * (UNMIXED_DRAW_FRACTION if required_draws > max_draws else 1):
-            raise ConvergenceError(season.label, failure, draw_count, max_draws)
+        # More draws are known to help only while the chains mix and the error is too large.
+        if is_mixing and error > mcse:
+            max_unmixed_draws = max(max_unmixed_draws, EXTENSION_FACTOR * draw_count)
+        draw_limit = min(max_draws, max_unmixed_draws)
+        if draw_count >= draw_limit:
+            raise ConvergenceError(season.label, failure, draw_count, draw_limit)
 
         progress((mcse / max(error, mcse)) ** 2)
         # Run half of the projected remainder, as an even number of batches.
@@ -119,7 +125,8 @@ def find_convergence_failure(batches: BatchMeans, mcse: float) -> ConvergenceFai
         batches: Batch means of each team's expected wins.
         mcse: The maximum Monte Carlo standard error.
     """
-    if batches.find_stuck_quantities(mcse).any():
+    # An event of probability p has a variance of about p, and may be missed if p is below mcse.
+    if batches.find_stuck_quantities(min_sd=math.sqrt(mcse)).any():
         return ConvergenceFailure("stuck")
     if (r_hat := _get_max_r_hat(batches, mcse)) > MAX_R_HAT:
         is_stuck = r_hat > STUCK_R_HAT
@@ -134,8 +141,7 @@ def find_convergence_failure(batches: BatchMeans, mcse: float) -> ConvergenceFai
 
 def _choose_batch_size(graph: ScheduleGraph) -> int:
     cell_count = graph.season.runs.size
-    is_low_scoring = graph.near_infeasible_pairs.mean() > LOW_SCORING_FRACTION
-    batch_size = LOW_SCORING_BATCH_SIZE if is_low_scoring else DEFAULT_BATCH_SIZE
+    batch_size = LOW_SCORING_BATCH_SIZE if graph.is_low_scoring else DEFAULT_BATCH_SIZE
     batch_size = min(batch_size, MAX_BATCH_ELEMENTS // cell_count)
     return max(batch_size, MIN_BATCH_SIZE, MIN_BATCH_ELEMENTS // cell_count)
 

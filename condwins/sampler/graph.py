@@ -16,6 +16,7 @@ from condwins.errors import validate_type
 from condwins.season import Season
 
 IPF_ITERATION_COUNT = 50
+LOW_SCORING_FRACTION = 0.25
 
 
 class ScheduleGraph:
@@ -62,6 +63,11 @@ class ScheduleGraph:
         """Whether each pair's runs, less 2 standard deviations, are too few for its games."""
         pair_means = self.cell_means.reshape(-1, 2).sum(axis=1)
         return np.asarray(pair_means - 2 * np.sqrt(pair_means) < self.season.games)
+
+    @property
+    def is_low_scoring(self) -> bool:
+        """Whether more than a quarter of the pairs are ``near_infeasible_pairs``."""
+        return bool(self.near_infeasible_pairs.mean() > LOW_SCORING_FRACTION)
 
     @cached_property
     def constraint_cells(self) -> BoolArray:

@@ -1,42 +1,60 @@
 """Search for a feasible table by integer programming, which can also prove that none exists."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
 lazy from scipy.optimize import Bounds, LinearConstraint, milp
 
-from condwins._numerics.arrays import IntArray
+from condwins._numerics.arrays import BoolArray, IntArray
+from condwins.sampler.barriers import compute_min_winning_margins
 from condwins.sampler.graph import ScheduleGraph
 
 NODE_LIMIT = 2_000  # A limit on nodes, unlike one on time, gives the same result on any machine.
 INFEASIBLE_STATUS = 2
 
 
+class Condition(NamedTuple):
+    """The inequality ``first_weight`` a + ``second_weight`` b ≥ ``threshold`` on a pair's runs."""
+
+    pair: int
+    first_weight: int
+    second_weight: int
+    threshold: int
+
+    def is_met(self, runs: IntArray) -> BoolArray:
+        """Return whether each table, shape (..., cell), meets the condition."""
+        first_term = self.first_weight * runs[..., 2 * self.pair]
+        second_term = self.second_weight * runs[..., 2 * self.pair + 1]
+        return np.asarray(first_term + second_term >= self.threshold)
+
+
 def find_feasible_table(
-    graph: ScheduleGraph, reference: IntArray, conditions: IntArray | None = None
+    graph: ScheduleGraph, reference: IntArray, condition: Condition | None = None
 ) -> IntArray | Literal["infeasible", "unknown"]:
     """Return a feasible table near ``reference``, which has the margins but may be infeasible.
 
     Args:
         graph: The schedule and its margins.
         reference: A table, shape (cell,).
-        conditions: Rows (pair, p, q, t), each meaning p a + q b ≥ t for that pair's cells a and b.
-            If given, the table must meet at least one.
+        condition: If given, the table must meet it.
 
     Returns:
         The table; "infeasible" if there is none; or "unknown" if ``NODE_LIMIT`` was reached.
     """
     # Excluding a tie takes a binary variable, so a pair gets one only after it has been tied.
+    min_margins = compute_min_winning_margins(graph)
     is_single_game = graph.season.games == 1
     is_constrained = is_single_game & (reference[::2] == reference[1::2])
     while True:
         pairs = np.flatnonzero(is_constrained)
-        # Either a − b ≥ 1 or b − a ≥ 1.
-        groups = [np.array([[pair, 1, -1, 1], [pair, -1, 1, 1]]) for pair in pairs]
-        runs = _solve_program(
-            graph, reference, groups + ([] if conditions is None else [conditions])
-        )
+        groups = [
+            np.array([[pair, 1, -1, min_margins[pair, 0]], [pair, -1, 1, min_margins[pair, 1]]])
+            for pair in pairs
+        ]
+        if condition:
+            groups.append(np.array([condition]))
+        runs = _solve_program(graph, reference, groups)
         if isinstance(runs, str):
             return runs
         is_tied = is_single_game & (runs[::2] == runs[1::2])
@@ -97,7 +115,7 @@ def _solve_program(
         integrality=np.ones(len(max_values), int),
         bounds=Bounds(0, max_values),
         constraints=LinearConstraint(sparse.block_array(blocks), np.concatenate(lower), upper),
-        options={"node_limit": NODE_LIMIT, "mip_rel_gap": 1.0},  # Any solution will do.
+        options={"node_limit": NODE_LIMIT, "mip_rel_gap": 1.0},  # Stop at the first solution.
     )
     if solution.x is None:
         return "infeasible" if solution.status == INFEASIBLE_STATUS else "unknown"

@@ -12,7 +12,6 @@ from leagues import TIE_TRAP, build_season, parse_season, simulate_games
 
 from condwins import ConvergenceError, ScheduleGraph, analyze, enumerate_tables, read_games
 from condwins.inference import stopping
-from condwins.sampler.kernel import ChainState
 
 CASES = Path(__file__).with_name("cases")
 EXPECTED = json.loads((CASES / "expected.json").read_text())
@@ -112,14 +111,6 @@ def test_errors_of_a_team_in_several_sampled_factors_add_up_within_mcse():
     assert result.win_distribution.loc["Team 0"] @ np.arange(61) == pytest.approx(
         table.loc["Team 0", "expected_wins"]
     )
-
-
-@pytest.fixture
-def no_dispersal(monkeypatch):
-    def iterate_observed_states(graph, kernel, target, rng_states):
-        return (ChainState(graph.season.runs.ravel(), state) for state in rng_states)
-
-    monkeypatch.setattr(stopping, "iterate_initial_states", iterate_observed_states)
 
 
 @pytest.fixture

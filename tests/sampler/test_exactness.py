@@ -6,7 +6,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from leagues import ORDINARY, RING, TIE_TRAP, build_season, draw_small_league, simulate_games
+from leagues import (
+    ORDINARY,
+    RING,
+    TIE_TRAP,
+    build_season,
+    draw_small_league,
+    parse_season,
+    simulate_games,
+)
 
 from condwins import (
     BatchMeans,
@@ -73,13 +81,40 @@ def test_moment_check_detects_reducible_chain(no_excursions):
     assert compute_max_z_score(sample(TIE_TRAP, "annis", draws=10_000), "annis") > MAX_Z_SCORE
 
 
-def test_moment_check_detects_wrong_hastings_ratio(monkeypatch):
+def test_moment_check_detects_wrong_hastings_ratio(monkeypatch, no_excursions):
     def build_wrong_slots(sds):
         slots, *rest = proposals.build_slot_lookup(sds)
         return slots._replace(log_counts=slots.log_counts / 2), *rest
 
+    # Worms would hide the bias, so the moves on fixed cycles are tested without them.
+    assert compute_max_z_score(sample(ORDINARY, "annis", draws=10_000), "annis") < MAX_Z_SCORE
     monkeypatch.setattr(moves, "build_slot_lookup", build_wrong_slots)
     assert compute_max_z_score(sample(ORDINARY, "annis", draws=10_000), "annis") > MAX_Z_SCORE
+
+
+THIN_LEAGUE = parse_season("AB32 BC42 CD52 AE13 ED24 AF23 FG31 GD02")
+
+
+def sample_with_worms_and_jumps_only(model, **plan_changes):
+    kernel = TunedKernel(ScheduleGraph(THIN_LEAGUE), TargetDistribution(THIN_LEAGUE, model).model)
+    assert kernel._worms.rate > 0
+    assert len(kernel._jumps.cells) > 0
+    kernel._schedule[:], kernel._excursion_rate = 0, 0.0
+    kernel._worms = kernel._worms._replace(**plan_changes)
+    return sample(THIN_LEAGUE, model, method=kernel, draws=40_000)
+
+
+@pytest.mark.parametrize("model", ["annis", "calibrated"])
+@pytest.mark.parametrize("max_steps_per_cell", [1, 32])
+def test_worms_and_jumps_match_enumeration(model, max_steps_per_cell, monkeypatch):
+    monkeypatch.setattr("condwins.sampler.tuned.kernel.MAX_STEPS_PER_CELL", max_steps_per_cell)
+    assert compute_max_z_score(sample_with_worms_and_jumps_only(model), model) < MAX_Z_SCORE
+
+
+def test_moment_check_detects_worm_tilts_that_do_not_cancel():
+    tilts = -(np.linspace(0.5, 1.5, THIN_LEAGUE.runs.size) ** 2)
+    draws = sample_with_worms_and_jumps_only("annis", tilts=tilts)
+    assert compute_max_z_score(draws, "annis") > MAX_Z_SCORE
 
 
 def compute_max_error(season, reference, **options):

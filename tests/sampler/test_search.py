@@ -1,4 +1,3 @@
-import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from leagues import TIE_TRAP, draw_small_league
@@ -7,7 +6,7 @@ from condwins import ScheduleGraph, TargetDistribution, enumerate_tables
 from condwins._numerics.rng import spawn_rng_states
 from condwins.sampler import create_kernel
 from condwins.sampler.dispersal import iterate_initial_states
-from condwins.sampler.search import find_feasible_table
+from condwins.sampler.search import Condition, find_feasible_table
 
 
 @settings(max_examples=40)
@@ -18,9 +17,9 @@ def test_search_finds_table_exactly_when_enumeration_has_one(season, data):
     weights = data.draw(st.sampled_from([(1, 0), (-1, 0), (0, 1), (1, -1), (-1, 1)]))
     values = fiber[:, 2 * pair : 2 * pair + 2] @ weights
     graph, observed = ScheduleGraph(season), season.runs.ravel()
-    found = find_feasible_table(graph, observed, np.array([[pair, *weights, values.max()]]))
+    found = find_feasible_table(graph, observed, Condition(pair, *weights, values.max()))
     assert found.tolist() in fiber[values == values.max()].tolist()
-    beyond = np.array([[pair, *weights, values.max() + 1]])
+    beyond = Condition(pair, *weights, values.max() + 1)
     assert find_feasible_table(graph, observed, beyond) == "infeasible"
 
 

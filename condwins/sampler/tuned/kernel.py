@@ -1,8 +1,10 @@
-"""The tuned kernel. One draw is three kinds of transition, each of which preserves the target:
+"""The tuned kernel. One draw is five kinds of transition, each of which preserves the target:
 
 1. a sweep of over-relaxation moves on short cycles, for speed;
 2. a few random-walk moves on a cycle basis, which spans the directions that those may miss;
-3. a random number of excursions, for irreducibility.
+3. a random number of excursions, for irreducibility;
+4. worms, where the schedule is too sparse for short cycles;
+5. jumps, where single games in series can form a barrier of ties.
 """
 
 import numpy as np
@@ -23,6 +25,7 @@ from condwins.sampler.tuned.excursions import (
     plan_excursions,
     run_excursion,
 )
+from condwins.sampler.tuned.jumps import Jumps, apply_jumps, build_jumps
 from condwins.sampler.tuned.moves import (
     BASIC_MOVE_SIZE,
     RADIUS,
@@ -34,6 +37,7 @@ from condwins.sampler.tuned.moves import (
 from condwins.sampler.tuned.pool import select_basic_moves, select_long_cycles
 from condwins.sampler.tuned.proposals import SlotLookup
 from condwins.sampler.tuned.separable import SeparableLookup, build_separable_lookup
+from condwins.sampler.tuned.worms import MAX_STEPS_PER_CELL, WormPlan, plan_worms, run_worms
 
 WARM_UP = 512
 SWEEP_COUNT = 8  # Draws use this many different sweeps in turn.
@@ -42,6 +46,7 @@ MIN_CELL_MEAN = 0.1
 MAX_SEPARABLE_SINGLE_GAME_FRACTION = 0.1
 REFERENCE_QUANTILE, MIN_EFFORT, MAX_EFFORT = 0.85, 0.4, 6
 LOOKUP_STANDARD_SCORE, LOOKUP_PADDING = 5.2, 6
+EXCURSION_COST, WORM_COST_PER_TEAM = 32, 1
 
 
 class TunedKernel:
@@ -51,6 +56,9 @@ class TunedKernel:
         graph: The schedule and its margins.
         model: The score model, from which each cell gets a Gaussian approximation.
         team_effort: A factor on the number of moves for each team's cells. By default, 1.
+
+    Attributes:
+        draw_cost: An estimate of a draw's time, in units of one cell's in a dense schedule.
     """
 
     warm_up, block_size = WARM_UP, 2**12
@@ -60,7 +68,8 @@ class TunedKernel:
     ) -> None:
         season, means = graph.season, graph.cell_means.clip(MIN_CELL_MEAN)
         variance = means * (1 + model.dispersion * means / season.cell_games)
-        mode = means + variance * compute_logs(season.cell_games / means + model.dispersion)
+        slopes = compute_logs(season.cell_games / means + model.dispersion)
+        mode = means + variance * slopes
         self.max_cell_value = _estimate_max_cell_value(graph, variance)
         self._cell_games = season.cell_games
         has_few_single_games = (season.games == 1).mean() < MAX_SEPARABLE_SINGLE_GAME_FRACTION
@@ -74,6 +83,12 @@ class TunedKernel:
         effort = effort[season.pairs].max(axis=1).repeat(2)
         sweeps = select_basic_moves(self._adjacency, 1 / variance, effort, SWEEP_COUNT, rng_state)
         long_cycles = select_long_cycles(graph, 1 / variance, effort)
+        is_always_unmixed = np.all([is_unmixed for _, is_unmixed in sweeps], axis=0)
+        max_cell_value = max(self.max_cell_value, int(season.runs.max()))
+        self._worms = plan_worms(graph, is_always_unmixed, slopes, variance, max_cell_value)
+        self._jumps = build_jumps(graph, 1 / variance)
+        worm_cost = WORM_COST_PER_TEAM * len(season.teams) * self._worms.rate
+        self.draw_cost = int(season.runs.size + EXCURSION_COST * self._excursion_rate + worm_cost)
 
         # The moves form groups: each sweep's 4-cycles; each sweep's basis cycles, for free cells
         # that its 4-cycles leave unmixed, and long cycles; and the random walk's whole basis.
@@ -106,7 +121,7 @@ class TunedKernel:
     def advance_chain(
         self, *, state: ChainState, log_weights: PairLookup, out: IntArray
     ) -> KernelInfo:
-        """See :meth:`Kernel.advance_chain`. The counts exclude the excursions."""
+        """See :meth:`Kernel.advance_chain`. The counts are of the moves on fixed cycles."""
         size = log_weights.values.shape[1]
         base_offsets = log_weights.series_length_index * size**2
         table = WeightedTable(state.runs, log_weights.values.ravel(), base_offsets, size)
@@ -126,6 +141,9 @@ class TunedKernel:
             self._start_teams,
             self._excursion_rate,
             create_workspace(self._adjacency),
+            self._worms,
+            np.empty(MAX_STEPS_PER_CELL * len(state.runs), np.int32),
+            self._jumps,
             out,
         )
         return KernelInfo(int(accepted_count), int(self._move_counts[turns].sum()))
@@ -157,6 +175,9 @@ def _run_draws(
     start_teams: IntArray,
     excursion_rate: float,
     workspace: ExcursionWorkspace,
+    worms: WormPlan,
+    worm_path: IntArray,
+    jumps: Jumps,
     out: IntArray,
 ) -> int:
     """Make a draw for each row of ``schedule``."""
@@ -170,6 +191,8 @@ def _run_draws(
         for _ in range(int(excursion_rate + draw_uniform(rng_state))):
             team = start_teams[draw_integer(rng_state, len(start_teams))]
             run_excursion(table, adjacency, team, rng_state, workspace)
+        run_worms(table, worms, rng_state, worm_path)
+        apply_jumps(table, jumps, rng_state)
         for cell in range(len(table.runs)):
             out[draw, cell] = table.runs[cell]
     return accepted_count

@@ -175,12 +175,12 @@ def _sum_deltas(
             raise CapacityError
     delta = 0.0
     for k in range(len(cells)):
-        delta += _compute_log_weight_delta(table, cells[k], steps[k])
+        delta += compute_log_weight_delta(table, cells[k], steps[k])
     return delta
 
 
 @jit_inline
-def _compute_log_weight_delta(table: WeightedTable, cell: np.uint32, step: int) -> float:
+def compute_log_weight_delta(table: WeightedTable, cell: np.uint32, step: int) -> float:
     """Return the change in log weight from adding ``step`` runs to ``cell`` alone."""
     own, other = np.uint64(cell), np.uint64(cell) ^ np.uint64(1)
     index = table.base_offsets[own] + table.size * table.runs[other] + table.runs[own]
@@ -219,7 +219,7 @@ def apply_step(table: WeightedTable, cycle: IntArray, step: int) -> float:
     """
     log_weight_delta = 0.0
     for cell in cycle:
-        log_weight_delta += _compute_log_weight_delta(table, np.uint32(cell), step)
+        log_weight_delta += compute_log_weight_delta(table, np.uint32(cell), step)
         table.runs[cell] += step
         step = -step
     return log_weight_delta
