@@ -12,10 +12,28 @@ from typing import Any, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.extending import overload, register_jitable
 
 from condwins._numerics.threads import call_in_worker
 from condwins.errors import InputError
+
+
+class _OptionalCache(FunctionCache):
+    """numba's disk cache, in which an OSError, such as a full disk, is only a cache miss."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+        except OSError:
+            # numba writes the index first, so it may now refer to an obsolete data file.
+            with suppress(OSError):
+                Path(self._cache_file._index_path).unlink()
 
 
 def jit[F: Callable[..., Any]](function: F) -> F:
@@ -38,7 +56,7 @@ def jit[F: Callable[..., Any]](function: F) -> F:
     function.__qualname__ += f"_{_compute_source_checksum(function.__module__):x}"
     dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # No cache directory is writable, so every process compiles.
-        dispatcher.enable_caching()
+        dispatcher._cache = _OptionalCache(function)  # type: ignore[attr-defined,no-untyped-call]
     # Compiled callers bypass the wrapper.
     overload(call_compiled, {"error_model": "numpy"}, strict=False)(lambda *_, **__: function)
     return cast(F, call_compiled)

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import condwins
 
 PRINT_LOG = """
@@ -45,6 +47,24 @@ def test_truncated_cache_gives_error_naming_directory(tmp_path):
         error = run_python(PRINT_LOG, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).stderr
         assert "InputError" in error.splitlines()[-1]
         assert f"Delete the directory {path.parent} " in error
+
+
+@pytest.mark.parametrize("max_bytes", [0, 4_000], ids=["index", "data"])
+def test_full_disk_runs_uncached(max_bytes, tmp_path):
+    pytest.importorskip("resource")
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({max_bytes},) * 2)"
+    process = run_python(limit + PRINT_LOG, tmp_path, NUMBA_CACHE_DIR=str(tmp_path))
+    assert (process.stdout[:5], process.stderr) == ("1.386", "")
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_unreadable_cache_runs_uncached(tmp_path):
+    run_python(PRINT_LOG, tmp_path, NUMBA_CACHE_DIR=str(tmp_path))
+    [index_path] = tmp_path.rglob("*.nbi")
+    index_path.unlink()
+    index_path.mkdir()
+    process = run_python(PRINT_LOG, tmp_path, NUMBA_CACHE_DIR=str(tmp_path))
+    assert (process.stdout[:5], process.stderr) == ("1.386", "")
 
 
 def test_edit_to_imported_helper_invalidates_cache(tmp_path):
