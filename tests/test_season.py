@@ -3,6 +3,7 @@ import pytest
 from leagues import build_season, parse_season, simulate_games
 
 from condwins import InputError, Season
+from condwins._numerics.outliers import find_outlier_games
 from condwins.season import GameError
 
 
@@ -83,6 +84,22 @@ def test_outlier_is_named_and_trimmed_but_counted():
     assert season.runs[0].tolist() == [104, 6]
     assert season.trimmed_totals.runs.tolist() == build_season(games).runs.tolist()
     assert season.trimmed_totals.squared_difference_sum == 3**2 + 1**2 + 6**2
+
+
+@pytest.mark.parametrize("typos", [[55, 55], [44, 55, 66], [55] * 5])
+def test_outliers_do_not_mask_each_other(typos):
+    games = simulate_games(8, 10)
+    clean = Season.from_games(games[len(typos) :])
+    games.loc[: len(typos) - 1, "home_runs"] = typos
+    season = Season.from_games(games)
+    assert season.trimmed_totals.runs.tolist() == clean.runs.tolist()
+    assert all(f'" {typo}, ' in season.notes[-1] for typo in typos)
+
+
+def test_outlier_notes_are_rare_in_clean_small_leagues():
+    leagues = [simulate_games(8, 10, seed=seed) for seed in range(1_000)]
+    masks = [find_outlier_games(games["home_runs"], games["away_runs"]) for games in leagues]
+    assert sum(mask.any() for mask in masks) < 20
 
 
 def test_plausible_score_in_tiny_league_is_not_outlier():
