@@ -12,6 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
+from condwins._atomic import replace_files
 from condwins._numerics.outliers import find_outlier_games
 from condwins.errors import InputError
 
@@ -137,8 +138,8 @@ def build_data(log_directory: Path, output_directory: Path) -> None:
         "sources": pd.DataFrame(checksums, columns=["file", "sha256"]),
     }
     output_directory.mkdir(parents=True, exist_ok=True)
-    for name, frame in frames.items():
-        frame.to_csv(output_directory / f"{name}.csv", index=False, lineterminator="\n")
+    texts = {name: frame.to_csv(index=False, lineterminator="\n") for name, frame in frames.items()}
+    replace_files({output_directory / f"{name}.csv": text.encode() for name, text in texts.items()})
 
 
 if __name__ == "__main__":

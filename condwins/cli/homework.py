@@ -8,7 +8,7 @@ lazy import pandas as pd
 
 from condwins.cli.options import SeedOption
 from condwins.cli.private_files import write_private_files
-lazy from condwins.cli.output import format_csv, print_note, show_progress
+lazy from condwins.cli.output import format_csv, print_note, show_progress, write_output
 lazy from condwins.games.text import format_count
 lazy from condwins.teaching.class_list import read_class_list
 lazy from condwins.teaching.homework import generate_homework
@@ -41,5 +41,7 @@ def homework(
     files["answers.csv"] = format_csv(pd.DataFrame(rows)).encode("utf-8-sig")
     remedy = "With the same --seed, each student keeps the same league."
     write_private_files(output_directory, files, remedy)
-    print(f"{format_count(len(students), 'notebook')} to hand out: {output_directory / 'students'}")
-    print(f"The answers, to keep: {output_directory / 'answers.csv'}")
+    write_output(
+        f"{format_count(len(students), 'notebook')} to hand out: {output_directory / 'students'}\n"
+        f"The answers, to keep: {output_directory / 'answers.csv'}\n"
+    )

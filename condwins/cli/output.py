@@ -1,5 +1,6 @@
 """Output of text grids, CSV, JSON, plots, notes and progress. Users' text is never markup."""
 
+import io
 import json
 import re
 import shutil
@@ -18,6 +19,7 @@ lazy from rich.progress import Progress
 lazy from rich.table import Table
 lazy from rich.text import Text
 
+from condwins._atomic import replace_files
 from condwins.errors import InputError
 
 DECIMALS = 4
@@ -64,7 +66,7 @@ def print_frame(frame: pd.DataFrame, title: str, key_columns: Sequence[str] = ()
     console = Console(width=UNLIMITED_WIDTH)
     with console.capture() as capture:
         console.print(Text(_strip_control_characters(title), style="bold"), grid, "", sep="\n")
-    _write_output(capture.get())
+    write_output(capture.get())
     if hidden := [key for key in others if key and key not in shown]:
         print_note(f"Too narrow to show {', '.join(hidden)}. Widen the terminal, or redirect.")
 
@@ -72,10 +74,10 @@ def print_frame(frame: pd.DataFrame, title: str, key_columns: Sequence[str] = ()
 def print_records(frame: pd.DataFrame, output_format: str) -> None:
     """Print ``frame`` as ``"csv"`` or ``"json"``."""
     if output_format == "csv":
-        _write_output(format_csv(frame))
+        write_output(format_csv(frame))
     else:
         records = _round_floats(frame).astype(object).where(frame.notna(), None).to_dict("records")
-        _write_output(json.dumps(records, indent=2, ensure_ascii=False) + "\n")
+        write_output(json.dumps(records, indent=2, ensure_ascii=False) + "\n")
 
 
 def format_csv(frame: pd.DataFrame) -> str:
@@ -90,15 +92,21 @@ def format_csv(frame: pd.DataFrame) -> str:
     return escaped.to_csv(index=False, float_format=f"%.{DECIMALS}f", lineterminator="\n")
 
 
-def save_plot(figure: Figure, path: Path) -> None:
-    """Save and close ``figure``, with one note in place of a warning for each missing glyph."""
+def save_file(path: Path, content: bytes) -> None:
+    """Replace ``path`` atomically, or raise InputError and leave it unchanged."""
     try:
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            figure.savefig(path, dpi=200)
+        replace_files({path: content})
     except OSError as error:
         raise InputError(f"Cannot save {path}: {error.strerror}.") from None
-    finally:
-        plt.close(figure)
+
+
+def save_plot(figure: Figure, path: Path) -> None:
+    """Save and close ``figure``, with one note in place of a warning for each missing glyph."""
+    image = io.BytesIO()
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        figure.savefig(image, format=path.suffix.removeprefix("."), dpi=200)
+    plt.close(figure)
+    save_file(path, image.getvalue())
     if any("missing from font" in str(warning.message) for warning in caught):
         print_note("No installed font has every glyph of these names. Install Noto Sans CJK.")
     print_note(f"Saved {path}.")
@@ -115,7 +123,8 @@ def show_progress(description: str) -> Iterator[Callable[[float], None]]:
         yield lambda fraction: bar.update(task, completed=fraction)
 
 
-def _write_output(text: str) -> None:
+def write_output(text: str) -> None:
+    """Write ``text`` to standard output, or raise InputError."""
     try:
         print(text, end="", flush=True)
     except BrokenPipeError:

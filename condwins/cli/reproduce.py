@@ -47,17 +47,15 @@ def reproduce(seed: SeedOption = DEFAULT_SEED, report_path: ReportOption = None)
             output.print_frame(text, format_title(rows), key_columns=["Agrees"])
 
     agrees = pd.concat([extremes["agrees"], ranks["agrees"]])
-    print(CRITERIA.format(TOLERANCE))
+    output.write_output(f"{CRITERIA.format(TOLERANCE)}\n")
     if agrees.all():
-        print(f"Reproduced: all {len(agrees)} entries agree with the paper.")
+        verdict = f"Reproduced: all {len(agrees)} entries agree with the paper."
     else:
-        print(f"Not reproduced: {(~agrees).sum()} of {len(agrees)} entries disagree, marked NO.")
+        verdict = f"Not reproduced: {(~agrees).sum()} of {len(agrees)} entries disagree, marked NO."
+    output.write_output(f"{verdict}\n")
     if report_path:
         record = json.dumps(paper.build_record(study), indent=2) + "\n"
-        try:
-            report_path.write_text(record, encoding="utf-8", newline="\n")
-        except OSError as error:
-            raise InputError(f"Cannot write --report {report_path}: {error.strerror}.") from error
+        output.save_file(report_path, record.encode())
         output.print_note(f"Wrote {report_path}.")
     if not agrees.all():
         raise Exit(1)

@@ -7,13 +7,15 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 from warnings import catch_warnings
+
+from condwins.errors import InputError
 
 MAX_NOTEBOOK_BYTES = 50_000_000
 EXECUTION_TIMEOUT = 300
@@ -37,8 +39,9 @@ for source in sources:
             values[name] = float(scope[name]) if name in source else values[name]
         except Exception:
             pass
-    with open(result_path, "w") as file:
+    with open(f"{result_path}.tmp", "w") as file:
         json.dump(values, file)
+    os.replace(file.name, result_path)
 """
 
 
@@ -220,8 +223,14 @@ def execute_cells(cells: list[Cell], names: Collection[str]) -> tuple[dict[str, 
     Returns:
         The last numeric value of each of ``names``, and whether ``EXECUTION_TIMEOUT`` expired.
     """
-    with TemporaryDirectory(ignore_cleanup_errors=True) as directory:
-        result_path, timed_out = Path(directory, "answers.json"), False
+    with ExitStack() as stack:
+        try:
+            directory = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+            result_path = Path(directory, "answers.json")
+            result_path.write_bytes(b"{}")  # In the child, a full disk would only lose the answers.
+        except OSError as error:
+            raise InputError(f"Cannot write a temporary file: {error.strerror}.") from None
+        timed_out = False
         request = json.dumps([[cell.source for cell in cells], list(names), str(result_path)])
         try:
             subprocess.run(
