@@ -1,7 +1,7 @@
 """``condwins analyze``."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 lazy import pandas as pd
@@ -47,10 +47,21 @@ def analyze(
     through: Annotated[
         str | None, Option(metavar="DATE", help="Keep the games up to a date, such as 2024-07-14.")
     ] = None,
+    duplicates: Annotated[
+        Literal["drop", "keep"] | None,
+        Option(help="What to do with a row that has the day, teams and score of another."),
+    ] = None,
 ) -> None:
     """Each team's wins against what its runs should have brought."""
     options.validate_plot_path(plot)
-    seasons = _load_seasons(sources, where or [], columns or [], encoding, through)
+    seasons = _load_seasons(
+        sources,
+        where or [],
+        columns or [],
+        encoding=encoding,
+        through=through,
+        duplicates=duplicates,
+    )
     has_many_seasons = len(seasons) > 1
     if team is not None:
         seasons = _select_seasons(seasons, team)
@@ -81,21 +92,17 @@ def _load_seasons(
     sources: list[str],
     where: list[str],
     columns: list[str],
-    encoding: str | None,
-    through: str | None,
+    **arguments: Any,
 ) -> list[condwins.Season]:
     if all(map(options.YEARS.fullmatch, sources)):
-        if where or columns or encoding is not None or through is not None:
-            raise InputError(
-                "--where, --columns, --encoding and --through are for files, not years."
-            )
+        if where or columns or any(value is not None for value in arguments.values()):
+            flags = "--where, --columns, --encoding, --through and --duplicates"
+            raise InputError(f"{flags} are for files, not years.")
         years = {year for source in sources for year in options.parse_year_range(source)}
         return [condwins.load_season(year) for year in sorted(years)]
     selection, roles = options.parse_where(where), options.parse_columns(columns)
     try:
-        season = condwins.read_games(
-            sources, where=selection, columns=roles, encoding=encoding, through=through
-        )
+        season = condwins.read_games(sources, where=selection, columns=roles, **arguments)
     except ReadError as error:
         raise InputError(error.format_message(options.format_flag)) from None
     return [season]

@@ -74,10 +74,12 @@ def parse_where(texts: list[str]) -> dict[str, list[str]]:
     return where
 
 
-def format_flag(parameter: str, value: Mapping[str, str | list[str]] | None) -> str:
+def format_flag(parameter: str, value: Mapping[str, str | list[str]] | str | None) -> str:
     """Return an argument of ``read_games`` as shell syntax, or only its flag if it is None."""
     if value is None:
         return f"--{parameter}"
+    if isinstance(value, str):
+        return f"--{parameter} {value}"
     assignments = [
         f"{_escape_text(key)}="
         + ",".join(map(_escape_text, [item] if isinstance(item, str) else item))

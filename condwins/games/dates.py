@@ -11,6 +11,7 @@ from condwins.games.text import map_unique, normalize_case
 # Longer than a mid-season break, and shorter than baseball's off-season.
 MIN_OFF_SEASON = timedelta(days=120)
 MAX_SEASON_LENGTH = timedelta(days=366)
+LEAP_YEAR = 2000
 EXCEL_EPOCH = date(1899, 12, 30)
 WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 SPANISH_MONTHS = frozendict(ene="jan", abr="apr", ago="aug", dic="dec")
@@ -34,6 +35,13 @@ def parse_date(tokens: str, formats: tuple[str, ...]) -> date | None:
             if 1800 < (parsed := date.strptime(tokens, pattern)).year < 2200:
                 return parsed
     return None
+
+
+def get_sort_key(day: str) -> str:
+    """Return ``day``, a value of the column of that name, as an ISO date, or "" if it is none."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", day):
+        return day
+    return str(parse_date(f"{day} {LEAP_YEAR}", UNAMBIGUOUS) or "")
 
 
 def add_dates(rows: pd.DataFrame, through: date | None, notes: list[str]) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Classification of each row as a final game, an excluded game, or not a game."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from condwins import retrosheet
 from condwins.errors import InputError
 from condwins.games import patterns, text
-from condwins.games.patterns import FINAL, FORFEITED, UNPLAYED
+from condwins.games.patterns import FINAL, FORFEITED, UNPLAYED, VOID
 from condwins.games.selection import build_selection_error
 from condwins.season import GAME_COLUMNS, GameError, validate_games
 
@@ -33,8 +34,11 @@ def classify_rows(rows: pd.DataFrame, status_heading: str | None, notes: list[st
             f"{text.format_location(rows[~is_game])}: {text.quote_text(content)}."
         )
     statuses = rows.get("status", pd.Series("", rows.index))
-    has_codes = "F" in set(statuses.unique())
-    states = text.map_unique(statuses, lambda status: _classify_status(status, has_codes))
+    codes = _get_status_codes(set(statuses.unique()))
+    states = text.map_unique(statuses, lambda status: _classify_status(status, codes))
+    if "score" in rows:  # As in "W 7-0 (forfeit)".
+        score_states = text.map_unique(rows["score"], lambda cell: _classify_status(cell, {}))
+        states = states.mask(score_states.isin([FORFEITED, VOID, UNPLAYED]), score_states)
     blanks = [text.map_unique(score, patterns.NO_SCORE.fullmatch).notna() for score in scores]
     states = states.mask(blanks[0] & blanks[1] & states.isin([FINAL, ""]), UNPLAYED)
     rows = rows.assign(home_runs=scores[0], away_runs=scores[1], state=states)[is_game]
@@ -50,22 +54,30 @@ def classify_rows(rows: pd.DataFrame, status_heading: str | None, notes: list[st
         for status in unknown | ({""} & set(counts.index) if len(counts) > 1 else set()):
             games = text.format_count(counts[status], "game")
             notes.append(f"Read as final: {games} with the status {text.quote_text(status)}.")
-    if (count := (scored[list(SCORE_COLUMNS)] == "0").all(axis=1).sum()) > len(rows) / 10:
-        games = text.format_count(count, "row")
-        notes.append(f"Read as ties: {games} at 0–0. Clear any that are unplayed.")
     return rows.assign(state=rows["state"].replace("", FINAL))
 
 
-def _classify_status(status: str, has_codes: bool) -> str:
-    """Return the state that ``status`` denotes, or "" if it is unknown."""
+def _get_status_codes(statuses: set[str]) -> Mapping[str, str]:
+    """Return the pattern of each state's short codes, which depend on the column's other values."""
+    if "F" in statuses:
+        return patterns.STATS_API_CODES
+    return patterns.RESULT_CODES if {"w", "l"} <= set(map(str.lower, statuses)) else {}
+
+
+def _classify_status(status: str, codes: Mapping[str, str]) -> str:
+    """Return the state that ``status`` denotes, or "" if it or a final's reason is unknown."""
     status = text.normalize_case(status[:100]).replace("_", " ").removeprefix("status ")
-    words, codes = patterns.STATUS_WORDS.items(), patterns.STATUS_CODES.items()
-    matches = [state for state, code in codes if has_codes and re.fullmatch(rf"{code}\w?", status)]
-    matches += [state for state, word in words if re.match(rf"({word})\b", status)]
-    return matches[0] if matches else ""
+    for state, code in codes.items():
+        if re.fullmatch(code, status):
+            return state
+    for state, word in patterns.STATUS_WORDS.items():
+        if match := re.match(rf"({word})\b", status):
+            reason = status[match.end() :]
+            return state if state != FINAL or patterns.is_harmless_reason(reason) else ""
+    return ""
 
 
-def parse_games(games: pd.DataFrame) -> pd.DataFrame:
+def parse_games(games: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Return ``games`` with integer scores and ``outcome``, or raise for an impossible game."""
     try:
         columns = games[list(GAME_COLUMNS)].replace("", None)
@@ -76,6 +88,9 @@ def parse_games(games: pd.DataFrame) -> pd.DataFrame:
             "Correct it, or clear both scores to leave the game out."
         ) from None
     games = games.assign(home_runs=home_runs, away_runs=away_runs)
+    if (scoreless_count := (home_runs + away_runs == 0).sum()) > len(games) / 10:
+        count = text.format_count(scoreless_count, "row")
+        notes.append(f"Read as ties: {count} at 0–0. Clear any that are unplayed.")
     rulings = text.map_unique(games.get("ruling", pd.Series("", games.index)), text.normalize_case)
     rulings = rulings.mask(rulings.isin(patterns.FALSE_VALUES), "").str.upper()
     is_explicit = rulings.isin(["H", "V", "T"])

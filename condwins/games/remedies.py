@@ -39,7 +39,8 @@ class ReadError(InputError):
 
     def format_message(self, formatter: Formatter = format_keyword) -> str:
         """Return the message, with each argument formatted by ``formatter(parameter, value)``."""
-        arguments = " and ".join(formatter(*item) for item in self.arguments.items())
+        separator = ", " if formatter is format_keyword else " "
+        arguments = separator.join(formatter(*item) for item in self.arguments.items())
         return f"{self.problem} {self.advice.format(arguments)}".rstrip()
 
     def __str__(self) -> str:
@@ -47,8 +48,11 @@ class ReadError(InputError):
 
 
 def merge_arguments(first: Arguments, second: Arguments) -> Arguments:
-    """Merge the ``where`` and ``columns`` mappings of two sets of arguments."""
-    return {key: {**first.get(key, {}), **second.get(key, {})} for key in (*first, *second)}
+    """Return the arguments of both, with their ``where`` and ``columns`` mappings merged."""
+    merged = {**first, **second}
+    for key in {"where", "columns"} & merged.keys():
+        merged[key] = {**first.get(key, {}), **second.get(key, {})}
+    return merged
 
 
 def attach_remedy(error: ReadError, read: Callable[[Arguments], Season]) -> ReadError:
@@ -57,7 +61,8 @@ def attach_remedy(error: ReadError, read: Callable[[Arguments], Season]) -> Read
     The search is depth-first: a candidate that leads to another ReadError is extended with that
     error's candidates. If none succeeds, the message reports the error that blocked them.
     """
-    pending, blocker = list(error.candidates), ""
+    pending = list(error.candidates)
+    second_error = ""
     for _ in range(MAX_TRIALS):
         if not pending:
             break
@@ -65,11 +70,14 @@ def attach_remedy(error: ReadError, read: Callable[[Arguments], Season]) -> Read
         try:
             game_count = format_count(int(read(remedy).games.sum()), "decided game")
         except ReadError as next_error:
-            pending[:0] = [merge_arguments(remedy, extra) for extra in next_error.candidates]
-            blocker = blocker or ("" if next_error.candidates else next_error.problem)
+            extended = [merge_arguments(remedy, extra) for extra in next_error.candidates]
+            extended = [candidate for candidate in extended if candidate != remedy]
+            pending[:0] = extended
+            if not extended and next_error.problem != error.problem:
+                second_error = second_error or next_error.problem
         except InputError as next_error:
-            blocker = blocker or str(next_error)
+            second_error = second_error or str(next_error)
         else:
             return ReadError(error.problem, f"Add {{}} to read {game_count}.", remedy, (), remedy)
-    problem = f"{error.problem} There is a second error: {blocker}" if blocker else error.problem
-    return ReadError(problem, error.advice, error.arguments)
+    suffix = f" There is a second error: {second_error}" if second_error else ""
+    return ReadError(error.problem + suffix, error.advice, error.arguments)

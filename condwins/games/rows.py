@@ -8,8 +8,10 @@ from operator import itemgetter
 import pandas as pd
 
 from condwins.errors import InputError
-from condwins.games import header as headers
 from condwins.games import patterns, text
+from condwins.games.columns import MAX_COLUMNS, find_column, find_role, format_headings
+from condwins.games.header import Header, find_header
+from condwins.games.missing_header import NoHeaderError
 from condwins.games.remedies import ReadError
 from condwins.games.sheets import UNCALCULATED, Row, Sheet, check_size
 from condwins.season import GAME_COLUMNS
@@ -23,11 +25,12 @@ class ParsedSheet:
 
     ``rows`` has ``source``, ``unit`` and ``line``; ``GAME_COLUMNS``, with a log's own team as home;
     the other roles found; ``where:NAME`` for each selected column; and ``comment``, the text of a
-    row that is not a game, such as a total.
+    row that is not a game, such as a total. Where one column holds both sides' runs, it is
+    ``score``, and ``first_side`` says whose runs come first if nothing shows who won.
     """
 
     sheet: Sheet
-    header: headers.Header
+    header: Header
     rows: pd.DataFrame
 
 
@@ -39,15 +42,15 @@ def parse_sheets(
     sheet_key = next((key for key in where if key.lower().strip() == "sheet" and any(titles)), None)
     if sheet_key:
         if unknown := sorted(where[sheet_key] - set(map(text.normalize_case, titles))):
-            found = headers.format_headings(titles)
+            found = format_headings(titles)
             problem = f"{name} has no sheet {text.format_quoted_list(unknown)} {found}."
             raise ReadError(problem, "Correct {}.", {"where": None})
         sheets = [sheet for sheet in sheets if text.normalize_case(sheet.title) in where[sheet_key]]
     parsed, errors = [], {}
     for sheet in sheets:
         try:
-            header, body = headers.find_header(sheet, columns)
-        except headers.NoHeaderError as error:
+            header, body = find_header(sheet, columns)
+        except NoHeaderError as error:
             errors[sheet.title] = error
         else:
             rows = _parse_rows(sheet, header, body, [key for key in where if key != sheet_key])
@@ -73,23 +76,20 @@ def parse_sheets(
 
 def _is_single_log(part: ParsedSheet) -> bool:
     teams = set(map(text.normalize_case, part.rows["home"][part.rows["comment"] == ""].unique()))
-    return part.header.layout != GAME_COLUMNS and len(teams) == 1
+    return part.header.is_log and len(teams) <= 1
 
 
-def _parse_rows(
-    sheet: Sheet, header: headers.Header, body: Iterable[Row], keys: list[str]
-) -> pd.DataFrame:
+def _parse_rows(sheet: Sheet, header: Header, body: Iterable[Row], keys: list[str]) -> pd.DataFrame:
     roles, width = header.roles, len(header.names)
-    main = [roles[role] for role in header.layout]
-    if header.layout == patterns.OWN_RUNS_COLUMNS:  # Placeholders, until join_sides replaces them.
-        main = [main[0], roles.get("opponent", roles["id"]), main[1], main[1]]
+    main = _get_main_indices(header)
+    has_team_column = header.layout[0] != "opponent"
     indices = dict(zip(GAME_COLUMNS, main, strict=True))
     indices |= {role: index for role, index in roles.items() if role not in indices}
     for key in keys:
-        if (index := headers.find_column(key, header.names)) is not None:
+        if (index := find_column(key, header.names)) is not None:
             indices[f"where:{key}"] = index
         elif text.normalize_case(key) != "season" or not {"date", "season"} & set(roles):
-            problem = f'{sheet.name} has no column "{key}" {headers.format_headings(header.names)}.'
+            problem = f'{sheet.name} has no column "{key}" {format_headings(header.names)}.'
             raise ReadError(problem, "Correct {}.", {"where": None})
     headings = [_normalize_heading(header.names[index]) for index in main]
     get_values, records = itemgetter(*indices.values()), []
@@ -98,7 +98,7 @@ def _parse_rows(
         home, away, home_runs, away_runs = values[:4]
         comment = problem = ""
         if not (home.strip() and away.strip() and home != away and away_runs[:1].isdigit()):
-            check_size(sheet.name, len(cells), headers.MAX_COLUMNS, "columns")
+            check_size(sheet.name, len(cells), MAX_COLUMNS, "columns")
             if list(map(_normalize_heading, values[:4])) == headings:
                 continue
             filled = list(filter(str.strip, cells))
@@ -107,7 +107,8 @@ def _parse_rows(
                 problem = "a second header has other columns. Move its games to another file."
             elif len({text.normalize_case(home), text.normalize_case(away)} - {""}) < 2:
                 is_total = any(map(patterns.TOTAL.fullmatch, map(text.normalize_case, filled)))
-                if is_total or not re.search(r"\d", home_runs + away_runs):
+                is_fixture = not has_team_column and away.strip() and len(filled) > 1
+                if is_total or not (is_fixture or re.search(r"\d", home_runs + away_runs)):
                     comment = text.normalize_whitespace(" ".join(filled))
         if home == UNCALCULATED or (UNCALCULATED in values and not comment):
             problem = "a formula has no stored value. Open the workbook in Excel and save it."
@@ -122,8 +123,32 @@ def _parse_rows(
     if records and not "".join(map(str, records[-1][1:4])).strip():  # An unlabelled row of totals.
         records[-1][1] = " ".join(map(str, records[-1][4:6]))
     rows = pd.DataFrame(records, columns=["line", "comment", *indices], dtype=object)
+    if not has_team_column:
+        rows = rows.assign(home="")
+    if header.layout[-1] in patterns.SCORE_HEADINGS:
+        rows = rows.assign(score=rows["home_runs"], first_side=_get_first_side(header))
     return rows.assign(source=sheet.name, unit=sheet.unit)
 
 
+def _get_main_indices(header: Header) -> list[int]:
+    """Return the indices for ``GAME_COLUMNS``. A later stage replaces any that are placeholders."""
+    indices = [header.roles[role] for role in header.layout]
+    if header.has_own_runs_only:
+        team, runs, key = indices
+        return [team, header.roles.get("opponent", key), runs, runs]
+    if header.layout[0] == "opponent":
+        indices.insert(0, indices[0])
+    return [*indices[:3], indices[-1]]
+
+
+def _get_first_side(header: Header) -> str:
+    """Return the side whose runs come first: by the score's heading, or else the left-hand team."""
+    if header.is_log or "home_away_score" in header.layout:
+        return "home"
+    if "away_home_score" in header.layout:
+        return "away"
+    return min("home", "away", key=header.roles.__getitem__)
+
+
 def _normalize_heading(heading: str) -> str:
-    return headers.find_role(heading) or text.extract_alphanumeric(heading)
+    return find_role(heading) or text.extract_alphanumeric(heading)

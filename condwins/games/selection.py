@@ -120,15 +120,3 @@ def _infer_regular_types(games: pd.DataFrame, column: str) -> set[str]:
     first, last = days.first().get(counts.index[0], ""), days.last().get(counts.index[0], "")
     frequent = counts.index[counts >= MIN_TYPE_FRACTION * counts.iloc[0]]
     return {counts.index[0], *(key for key in frequent if first < medians.get(key, "") < last)}
-
-
-def check_subtitles(rows: pd.DataFrame, games: pd.DataFrame) -> None:
-    """Raise InputError if there are games below a subtitle such as "Playoffs"."""
-    texts = filter(patterns.SUBTITLE.fullmatch, rows["comment"].unique())
-    subtitles = rows[rows["comment"].isin(set(texts))]
-    last_games = games.index.to_series().groupby(games["source"]).max()
-    if len(subtitles := subtitles[subtitles["source"].map(last_games) > subtitles.index]):
-        raise InputError(
-            f'{text.format_location(subtitles)}: the games under "{subtitles["comment"].iloc[0]}" '
-            "are not of the regular season. Delete them, or delete that row to keep them."
-        )

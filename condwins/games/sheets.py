@@ -21,7 +21,7 @@ from condwins.games.remedies import ReadError
 from condwins.games.text import convert_to_text, normalize_whitespace
 
 MAX_BYTES = 100_000_000
-MAX_ROWS = 250_000
+MAX_ROWS = 1_000_000
 MAX_CELLS = 15_000_000
 MAX_ZIPPED_FILES = 2_000
 # Workbooks and web pages take about 20 times as long to parse as delimited text.
@@ -29,7 +29,9 @@ MAX_MARKUP_BYTES = 25_000_000
 MAX_MARKUP_ROWS = 50_000
 MAX_MARKUP_CELLS = 2_000_000
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "cp949", "big5hkscs")
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".xls", ".html")
+UNICODE_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+ENCODINGS = (*UNICODE_ENCODINGS, "cp1252", "cp932", "cp949", "big5hkscs")
 # Without one of these letters cp1250 is not a candidate, or it would read Cañeros as Cańeros.
 CP1250_LETTER = re.compile(b"[%s]" % "ąćčČęěłŁľňőřŘśŚšŠťźżŻžŽ".encode("cp1250"))
 SAVE_AS = "Save it as CSV or as .xlsx."
@@ -148,7 +150,7 @@ def _read_zip(data: bytes, name: str, encoding: str | None) -> list[Sheet]:
     return [
         *_read_text(member, f"{name} ({title})", encoding, title)
         for title, member in members.items()
-        if title.lower().endswith((".csv", ".tsv", ".txt", ".xls", ".html"))
+        if title.lower().endswith(TEXT_SUFFIXES)
     ]
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 from itertools import pairwise
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -100,6 +101,7 @@ def test_team_option_shows_distribution(run_analyze):
         ("1901 --team Nobody", "Choose from"),
         ("1875 --method gibbs", "cannot be trusted"),
         ("2004 --through 2004-07-11", "for files"),
+        ("2004 --duplicates drop", "for files"),
         ("missing.csv --through July", "through must be a date"),
         ("missing.csv --encoding klingon", "encoding must be"),
         ("missing.csv", "missing.csv"),
@@ -117,6 +119,16 @@ def test_unattainable_mcse_exits_1_without_estimate(run_analyze):
     code, out, err = run_analyze(1901, "--mcse", 1e-7)
     assert (code, out) == (1, "")
     assert "max_draws" in err
+
+
+@pytest.mark.parametrize(("choice", "game_count"), [("drop", 24), ("keep", 30)])
+def test_duplicates_option_decides_game_count(choice, game_count, run_analyze):
+    path = Path(__file__).parents[1] / "games/cases/layouts/mirrored-repeat.csv"
+    code, _, err = run_analyze(path)
+    assert code == 2
+    assert "--duplicates drop" in err
+    _, out, _ = run_analyze(path, "--duplicates", choice, "--mcse", 0.1, "--format", "csv")
+    assert pd.read_csv(io.StringIO(out))["wins"].sum() == game_count
 
 
 def test_help_imports_no_heavy_library():

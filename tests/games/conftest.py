@@ -84,7 +84,7 @@ def read_notes():
 
 def assert_remedy_works(error, sources, options):
     """Apply the remedy as Python data and as printed flags, and compare with the message."""
-    assert not re.search("--(where|columns|encoding|through)", str(error))
+    assert not re.search("--(where|columns|encoding|through|duplicates)", str(error))
     if not getattr(error, "remedy", None):
         assert all(re.search("COLUMN|NAME", text) for text in re.findall("={.*}", str(error)))
         return
@@ -96,6 +96,7 @@ def assert_remedy_works(error, sources, options):
         "columns": parse_columns([text for flag, text in flags if flag == "--columns"]),
     }
     given = {key: options.get(key, {}) for key in parsed}
+    parsed["duplicates"] = dict(flags).get("--duplicates", options.get("duplicates"))
     for remedy in error.remedy, parsed:
         season = read_games(*sources, **options | merge_arguments(given, remedy))
         assert f"{season.games.sum():,}" == advice[2]

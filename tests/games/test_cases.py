@@ -47,6 +47,45 @@ def test_public_layout_needs_no_option(name, expected_text, read_notes):
     assert expected_text in notes
 
 
+LAYOUTS_DIRECTORY = CASES_DIRECTORY / "layouts"
+LAYOUTS = json.loads((LAYOUTS_DIRECTORY / "expected.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("mirrored-repeat.csv", {"duplicates": "drop"}),
+        ("one-score-column.csv", {}),
+        ("result-with-letter.csv", {}),
+        ("team-in-sheet-name.xlsx", {}),
+        ("paired-rows.csv", {"columns": {"runs_scored": "Final"}}),
+    ],
+)
+def test_layout_gives_expected_standings(name, options, read_records):
+    expected = {team: tuple(record) for team, record in LAYOUTS[name]["standings"].items()}
+    assert read_records(LAYOUTS_DIRECTORY / name, **options) == expected
+
+
+@pytest.mark.parametrize("name", ["mirrored-repeat.csv", "a-score.csv", "playoff-subtitle.csv"])
+def test_ambiguous_layout_is_rejected(name):
+    with pytest.raises(InputError) as caught:
+        read_games(LAYOUTS_DIRECTORY / name)
+    error = caught.value
+    message = error.format_message(format_flag) if isinstance(error, ReadError) else str(error)
+    assert LAYOUTS[name]["refusal_mentions"] in message
+
+
+def test_void_games_are_excluded():
+    season = read_games(LAYOUTS_DIRECTORY / "void-status.csv")
+    assert season.games.sum() == LAYOUTS["void-status.csv"]["games"]
+
+
+def test_two_typos_are_trimmed():
+    season = read_games(LAYOUTS_DIRECTORY / "two-typos.csv")
+    assert season.games.sum() - season.trimmed_totals.games.sum() == 2
+    assert any(note.count(" 55, ") == 2 for note in season.notes)
+
+
 def test_czech_names_are_decoded():
     season = read_games(CASES_DIRECTORY / "czech-cp1250.csv")
     assert season.teams == ("Draci", "Hroši", "Plzeň", "Třebíč")

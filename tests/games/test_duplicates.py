@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from leagues import simulate_games
 
 from condwins import Season
 from condwins.errors import InputError
@@ -208,3 +209,74 @@ def test_sides_with_own_runs_are_joined_by_id(dropped, logs, read_records, expec
     sides.loc[8, "R"] = -1
     with pytest.raises(InputError, match="row 8: the score -1 is negative"):
         read_games(sides)
+
+
+def swap_sides(games):
+    return games.set_axis(["Date", "Away", "Home", "Away Score", "Home Score"], axis="columns")
+
+
+@pytest.mark.parametrize("repeat", [swap_sides, pd.DataFrame.copy], ids=["mirrored", "copied"])
+@pytest.mark.parametrize("layout", ["games", "ids", "log"])
+def test_excess_repeats_need_duplicates_argument(repeat, layout, frame, read_records, expected):
+    games = pd.concat([frame, repeat(frame[:3])], ignore_index=True)
+    if layout == "ids":
+        games["game_id"] = games.index
+    elif layout == "log":  # A mirrored row is then the opponent's side.
+        games = pd.concat([frame, frame[:3]]).set_axis(["Date", "Tm", "Opp", "R", "RA"], axis=1)
+    with pytest.raises(InputError) as caught:
+        read_games(games)
+    assert caught.value.remedy == {"duplicates": "drop"}
+    assert read_records(games, duplicates="drop") == expected
+    assert read_games(games, duplicates="keep").games.sum() == 10
+
+
+def test_single_mirrored_repeat_is_doubleheader_unless_dropped(frame, read_records, expected):
+    games = pd.concat([frame, swap_sides(frame[:1])])
+    assert read_games(games).games.sum() == 8
+    assert read_records(games, duplicates="drop") == expected
+
+
+def test_drop_keeps_doubleheader_among_mirrored_repeats(frame, read_records):
+    games = pd.concat([frame, frame[:1]])
+    assert read_records(pd.concat([games, swap_sides(frame[:4])]), duplicates="drop") == (
+        read_records(games)
+    )
+
+
+def test_drop_requires_dates(frame):
+    with pytest.raises(InputError) as caught:
+        read_games(pd.concat([frame, frame[:1]]).drop(columns="Date"), duplicates="drop")
+    assert caught.value.arguments == {"duplicates": None}
+
+
+@pytest.mark.parametrize("ids", [False, True])
+def test_drop_merges_one_list_of_games_per_team(ids, frame, read_records, expected):
+    frame = frame.assign(game_id=frame.index) if ids else frame
+    lists = [frame[(frame["Home"] == team) | (frame["Away"] == team)] for team in expected]
+    with pytest.raises(InputError) as caught:
+        read_games(lists)
+    assert read_records(lists, **caught.value.remedy) == expected
+
+
+def test_duplicates_applies_to_side_repeated_in_one_log(logs, read_records, expected):
+    sides = pd.concat([logs, logs[:1]])
+    assert read_records(sides, duplicates="drop") == expected
+    assert read_games(sides, duplicates="keep").games.sum() == 8
+
+
+@pytest.mark.parametrize("alternates", [False, True])
+def test_league_of_doubleheaders_is_accepted(alternates):
+    repeat_count = 0
+    for seed in range(20):
+        games = simulate_games(8, 20, series_length=2, seed=seed)
+        days = pd.Timestamp("2024-04-01") + pd.to_timedelta(games.index // 8, "D")
+        games["date"] = days.strftime("%F")
+        repeat_count += games.duplicated().sum()
+        if alternates:
+            second = games[1::2].set_axis(
+                ["away", "home", "away_runs", "home_runs", "date"], axis=1
+            )
+            games = pd.concat([games[::2], second])
+        decided_count = (games["home_runs"] != games["away_runs"]).sum()
+        assert read_games(games).games.sum() == decided_count
+    assert repeat_count > 10

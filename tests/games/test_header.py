@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from condwins.errors import InputError
-from condwins.games import read_games
+from condwins.games import ReadError, read_games
 
 
 def replace_header(league, header):
@@ -125,9 +125,45 @@ def test_error_lists_headings_not_data(frame):
         read_games(frame)
 
 
-def test_combined_score_column_gets_no_columns_advice(frame):
-    with pytest.raises(InputError, match=r"Give each side's runs a column\.$"):
-        read_games(frame[["Date", "Home", "Away"]].assign(Result="8 - 6"))
+def test_sheet_without_scores_gets_no_columns_advice(frame):
+    with pytest.raises(ReadError) as caught:
+        read_games(frame[["Date", "Home", "Away"]].assign(Result="home win"))
+    assert not caught.value.arguments
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Date,a,b,a_score,b_score", "Date,team_a,team_b,a_runs,b_runs", "Date,x,y,A Score,B Score"],
+)
+def test_lettered_sides_are_not_home_and_away(header, league, write_file, read_records, expected):
+    path = write_file(replace_header(league, header))
+    with pytest.raises(ReadError) as caught:
+        read_games(path)
+    roles = list(caught.value.arguments["columns"])
+    assert roles == ["home", "away", "home_runs", "away_runs"]
+    headings = header.split(",")[1:]
+    assert read_records(path, columns=dict(zip(roles, headings, strict=True))) == expected
+    with pytest.raises(ReadError):
+        read_games(path, columns={"home": headings[0], "away": headings[1], "hruns": headings[3]})
+
+
+def test_a_score_beside_h_score_is_away(league, write_file, read_records, expected):
+    path = write_file(replace_header(league, "Date,Home,Away,h_score,a_score"))
+    assert read_records(path) == expected
+
+
+def test_numbered_scores_need_teams_in_same_order(league, write_file, read_records, expected):
+    path = write_file(replace_header(league, "Date,Home,Visitor,score1,score2"))
+    assert read_records(path) == expected
+    path = write_file(replace_header(league, "Date,Visitor,Home,score1,score2"))
+    with pytest.raises(ReadError) as caught:
+        read_games(path)
+    assert list(caught.value.arguments["columns"]) == ["home_runs", "away_runs"]
+
+
+def test_school_is_team_only_without_team_column(logs, read_records, expected):
+    assert read_records(logs.rename(columns={"Tm": "School"})) == expected
+    assert read_records(logs.assign(School="Central High")) == expected
 
 
 def test_score_candidate_must_contain_integers(logs, read_records, expected):

@@ -2,11 +2,12 @@ from itertools import permutations
 
 import pandas as pd
 import pytest
+from leagues import simulate_games
 
 from condwins import Season, load_season
 from condwins.errors import InputError
 from condwins.games import read_games
-from condwins.games.names import check_team_names
+from condwins.games.names import check_renames, check_team_names
 
 
 def build_season(meetings):
@@ -46,7 +47,7 @@ def test_basketball_scores_are_reported(frame, read_notes):
     frame[["Home Score", "Away Score"]] += 100
     assert "does not suit these scores: a side averages 104" in read_notes(frame)
     with pytest.raises(InputError, match=r"limit is 500.*does not suit these scores"):
-        read_games(pd.concat([frame] * 3))
+        read_games(pd.concat([frame] * 3), duplicates="keep")
 
 
 def test_frequent_ties_are_reported(frame, read_notes):
@@ -61,6 +62,32 @@ def test_home_only_and_away_only_names_are_reported(frame, read_notes):
     frame = pd.concat([frame, frame.assign(Date="2024-05-01")])
     frame["Away"] = frame["Away"].replace("Moles", "MOL")
     assert 'at home: "Moles". Only ever away: "MOL"' in read_notes(frame)
+
+
+def schedule_games(team_count, round_count, seed=0):
+    games = simulate_games(team_count, round_count, seed=seed)
+    days = pd.to_timedelta(games.index // (team_count // 2), "D")
+    return games.assign(day=(pd.Timestamp("2024-04-01") + days).strftime("%F"))
+
+
+@pytest.mark.parametrize("first_game", [12, 40, 68])
+@pytest.mark.parametrize("date_format", ["%F", "%a, %b %d", None])
+def test_renamed_team_is_reported(first_game, date_format):
+    games = schedule_games(8, 20)
+    old_name = games["home"][0]
+    games[first_game:] = games[first_game:].replace(old_name, "Newts")
+    if date_format:
+        games["date"] = pd.to_datetime(games["day"]).dt.strftime(date_format)
+        games = games.sample(frac=1, random_state=1)
+    notes = read_games(games.drop(columns="day")).notes
+    assert sum(f'"{old_name}"' in note and '"Newts"' in note for note in notes) == 1
+
+
+def test_consecutive_leagues_are_not_renamed_teams():
+    first, second = schedule_games(6, 10), schedule_games(6, 10, seed=1)
+    second[["home", "away"]] += "b"
+    second["day"] = second["day"].str.replace("-04-", "-05-")
+    assert check_renames(pd.concat([first, second], ignore_index=True), False) == []
 
 
 def test_alphabetical_sides_are_not_reported_as_venues(shared, read_notes):

@@ -138,6 +138,9 @@ def test_team_limit_is_enforced(games):
         ("Top 7th", "1 unfinished"),
         ("Cancelled: Wet Grounds", "1 unplayed"),
         ("Forfeit: Game Over", "1 forfeited"),
+        ("Final (void)", "1 void"),
+        ("Completed: result annulled", "1 void"),
+        ("Finished - Cancelled", "1 unplayed"),
     ],
 )
 def test_non_final_status_is_excluded(heading, status, note, frame, read_notes):
@@ -150,6 +153,43 @@ def test_stats_api_status_codes(frame, read_notes):
     notes = read_notes(frame.assign(statusCode=["F", "O", "FR", "I", "MA", "T", "DR"]))
     assert "3 decided games" in notes
     assert "3 unfinished games were left out.\n1 unplayed" in notes
+
+
+@pytest.mark.parametrize(
+    ("usual", "unknown"),
+    [
+        ("Final", "Final (overturned)"),
+        ("Final", "Final - exhibition"),
+        ("Finished", "Finished, abandoned"),
+        ("Played", "Played: to be replayed"),
+        ("Final", "W"),
+        ("F", "W"),
+        ("F", "X"),
+    ],
+)
+def test_unknown_reason_or_code_is_rejected(usual, unknown, frame):
+    with pytest.raises(InputError) as caught:
+        read_games(frame.assign(Status=[usual] * 6 + [unknown]))
+    assert caught.value.remedy == {"where": {"Status": [usual]}}
+
+
+@pytest.mark.parametrize(
+    "statuses",
+    [
+        [
+            "Final/10",
+            "Final (OT)",
+            "F (7 inn.)",
+            "Final - mercy rule",
+            "Final: Tied",
+            "FT",
+            "Final",
+        ],
+        list("WLWLLWW"),
+    ],
+)
+def test_harmless_reason_or_result_is_final(statuses, frame, read_records, expected):
+    assert read_records(frame.assign(Status=statuses)) == expected
 
 
 def test_unknown_status_is_rejected_until_selected(frame, read_records, expected):

@@ -48,7 +48,8 @@ def test_npb_standings(shared, read_records, read_notes):
 
 
 # 1871 has the league code NA, 1924 and 1937 no-decisions, 1971 a forfeit, and 2025 CRLF line ends.
-@pytest.mark.parametrize("year", [1871, 1884, 1924, 1937, 1971, 1981, 2004, 2025])
+# In 2000 the Yankees beat the Mets 4–2 twice in one day, once in each park.
+@pytest.mark.parametrize("year", [1871, 1884, 1924, 1937, 1971, 1981, 2000, 2004, 2025])
 def test_game_log_matches_bundled_season(shared, year):
     actual, expected = read_games(shared / f"data/retrosheet/gl{year}.zip"), load_season(year)
     assert_same_season(actual, expected)
@@ -77,6 +78,16 @@ def test_thirty_team_logs_match_bundled_season(shared, dated):
     sides = pd.concat(games.set_axis(names, axis="columns") for names in headings)
     logs = [log if dated else log.drop(columns="Date") for _, log in sides.groupby("Tm")]
     assert_same_season(read_games(logs), load_season(2025))
+
+
+def test_college_logs_match_extract(shared):
+    season = read_games(shared / "data/college/games_1992_2021.zip", where={"season": 2019})
+    extract = read_games(shared / "data/college/division1_2019.csv")
+    has_log = np.isin(season.teams, extract.teams)
+    selected = season.select_pairs(has_log[season.pairs].all(axis=1))
+    assert selected.teams == extract.teams
+    np.testing.assert_array_equal(selected.runs, extract.runs)
+    np.testing.assert_array_equal(selected.wins, extract.wins)
 
 
 def test_example_league_notes():

@@ -98,12 +98,6 @@ def test_in_season_types_are_accepted(frame, read_records, expected):
     assert read_records(pd.concat([kinds, scheduled])) == expected
 
 
-def test_games_under_playoff_subtitle_are_rejected(league, write_file, read_records, expected):
-    assert read_records(write_file(f"{league}Playoffs\n2024-04-20,Otters,Moles,,\n")) == expected
-    with pytest.raises(InputError, match='line 9: the games under "Playoffs"'):
-        read_games(write_file(f"{league}Playoffs\n2024-04-20,Otters,Moles,2,1\n"))
-
-
 @pytest.mark.parametrize(
     ("heading", "pattern"),
     [("Fecha", "%d/%m/%Y"), ("날짜", "%Y년 %m월 %d일"), ("Jour", "%Y%m%d"), ("Año", "%Y")],
@@ -183,6 +177,7 @@ def test_through_requires_dates_and_games(frame):
         {"encoding": "klingon"},
         {"encoding": "hex"},
         {"encoding": 949},
+        {"duplicates": "remove"},
         {"where": "season=2024"},
         {"columns": ["home"]},
     ],

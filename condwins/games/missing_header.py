@@ -1,0 +1,107 @@
+"""The error for a sheet in which no row has every role of a layout."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from condwins.games import patterns
+from condwins.games.columns import (
+    Matches,
+    Sample,
+    find_role,
+    format_headings,
+    get_values,
+    has_scores,
+    match_roles,
+)
+from condwins.games.remedies import ReadError
+from condwins.games.text import format_list, format_quoted_list, normalize_whitespace, quote_text
+from condwins.season import GAME_COLUMNS
+
+
+class NoHeaderError(ReadError):
+    """No row of the sheet names the teams and the scores."""
+
+
+def explain_missing_header(
+    sheet_name: str, rows: Sample, max_index: int, columns: Mapping[str, str]
+) -> NoHeaderError:
+    """Return the error for the row, up to ``max_index``, that is nearest to being a header."""
+    if not rows:
+        return NoHeaderError(f"{sheet_name} is empty. It needs a header and a row for each game.")
+    named_roles = set(columns) & {*GAME_COLUMNS, *patterns.LOG_COLUMNS}
+    layouts = [layout for layout in patterns.LAYOUTS[:2] if named_roles <= set(layout)]
+    attempts = []
+    for index, cells in enumerate(rows[: max_index + 1]):
+        sample = rows[index + 1 :]
+        names, matches = match_roles(cells, columns, sample)
+        numbers = {name for name in names if re.fullmatch(r"\d[\d\W]*", name)}
+        has_innings = numbers >= set("123456789")
+        if len(numbers) > 1 and sum(map(bool, map(find_role, names))) < 2 and not has_innings:
+            break
+        if (heading_count := sum(map(bool, names))) >= 3:
+            for layout in layouts:
+                missing_count = sum(not matches.get(role) for role in layout)
+                rank = missing_count, heading_count < 4, layout != GAME_COLUMNS
+                attempts.append((rank, layout, names, matches, sample))
+    if not attempts:
+        return NoHeaderError(
+            f"{sheet_name} has no header, or its cells are not separated by commas, semicolons or "
+            "tabs. Put a header above the games, with Home, Away, Home Score and Away Score."
+        )
+    _, layout, names, matches, sample = min(attempts, key=lambda attempt: attempt[0])
+    found = format_headings(names)
+    if absent := [name for role, name in columns.items() if role not in matches]:
+        problem = f"{sheet_name} has no column {format_quoted_list(absent)} {found}."
+        return NoHeaderError(problem, "Correct {}.", {"columns": None})
+    missing = format_list(role for role in layout if not matches.get(role))
+    problem = f"{sheet_name} has no recognised column for {missing} {found}."
+    # Whoever names the other columns must know which side these were given.
+    if taken := [f"{quote_text(names[matches[r][0]])} as {r}" for r in layout if matches.get(r)]:
+        problem += f" It has {', '.join(taken)}."
+    advice, roles = _build_advice(layout, len(names), matches, sample)
+    return NoHeaderError(
+        problem, advice, {"columns": dict.fromkeys(roles, "COLUMN")} if roles else {}
+    )
+
+
+def _build_advice(
+    layout: tuple[str, ...], column_count: int, matches: Matches, sample: Sample
+) -> tuple[str, list[str]]:
+    """Return the advice, and the roles that ``columns`` must name for the sheet to be read."""
+    advice = "Name the columns with {}."
+    teams = [role for role in layout[:2] if not matches.get(role)]
+    runs = [role for role in layout[2:] if not matches.get(role)]
+    words = [
+        {value for value in get_values(sample, index) if re.search(r"[^\W\d]{2}", value)}
+        for index in range(column_count)
+    ]
+    column_counts = Counter(word for column in words for word in column)
+    if layout == patterns.LOG_COLUMNS and "team" in teams:
+        if max(column_counts.values(), default=0) < 2:  # The sheet's name gives the team.
+            teams.remove("team")
+    elif "opponent" in teams:
+        team_names = words[matches["team"][0]]
+        if len(team_names) > 1 and all(column_counts[name] == 1 for name in team_names):
+            roles = [] if matches.get("runs_scored") else ["runs_scored"]
+            if roles and (matches.get("id") or matches.get("venue")):
+                return advice, roles
+            return (
+                "Each row names one team, so the two rows of a game need the same game id. Add a "
+                "column of ids if there is none, and name the columns with {}.",
+                [*roles, "id"],
+            )
+
+    max_number_count = max(
+        (sum(normalize_whitespace(cell).isdigit() for cell in cells) for cells in sample), default=0
+    )
+    has_score_column = any(has_scores(sample, index) for index in range(column_count))
+    if any(map(matches.get, patterns.SCORE_HEADINGS)):
+        return advice, teams or list(layout[:2])
+    if has_score_column and max_number_count < 2:
+        return advice, [*teams, "score"]
+    if max_number_count < 2:
+        return "No row has two scores. Give each side's runs a column.", []
+    if has_score_column and runs:
+        advice += " If one column has both sides' runs, give it the role score instead."
+    return advice, [*teams, *runs]

@@ -1,0 +1,51 @@
+"""The check that no game lies under a subtitle that may end the regular season."""
+
+import re
+from collections.abc import Collection
+
+import pandas as pd
+
+from condwins.errors import InputError
+from condwins.games import patterns, text
+
+
+def check_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Index) -> None:
+    """Raise InputError if one of ``games`` is under a subtitle not known to be harmless.
+
+    Args:
+        rows: Every row, before selection, since a subtitle has no season or type to select by.
+        games: The rows that count.
+        skipped: The index of the selected rows that are not games.
+    """
+    is_subtitle = (rows["comment"] != "") | rows.index.isin(skipped)
+    if not is_subtitle.any():
+        return
+    # A section is a run of subtitles, and the games up to the next subtitle or sheet.
+    is_start = is_subtitle & ~is_subtitle.shift(fill_value=False)
+    sections = (is_start | (rows["source"] != rows["source"].shift())).cumsum()
+    subtitles = rows[is_subtitle & sections.isin(sections[games.index])]
+    teams = {*map(text.normalize_case, {*games["home"].unique(), *games["away"].unique()})}
+    team_words = {word for team in teams for word in re.findall(r"\w+", team)}
+    section_counts = sections[games.index].groupby(games["source"]).nunique()
+    for index, row in subtitles.iterrows():
+        content = row["comment"] or text.normalize_whitespace(f"{row['home']} {row['away']}")
+        is_bye = bool({text.normalize_case(row["home"]), text.normalize_case(row["away"])} & teams)
+        is_title = section_counts[row["source"]] == 1 and len(section_counts) == 1
+        if not _is_harmless(content, team_words, is_bye or is_title):
+            raise InputError(
+                f"{text.format_location(subtitles.loc[[index]])}: the games under "
+                f"{text.quote_text(content)} may not be of the regular season. Delete them, or "
+                "delete that row to keep them."
+            )
+
+
+def _is_harmless(subtitle: str, team_words: Collection[str], allows_unknown: bool) -> bool:
+    """Return whether ``subtitle`` is only a date, a week, a team or a remark on the source."""
+    subtitle = text.normalize_case(subtitle[:200])
+    if patterns.REMARK.match(subtitle):
+        return True
+    words = [word for word in re.findall(r"\w+", subtitle) if word not in team_words]
+    if patterns.OUT_OF_SEASON.search("".join(words)):
+        return False
+    remainder = patterns.IN_SEASON_PHRASE.sub(" ", subtitle)
+    return allows_unknown or set(re.findall(r"[^\W\d_]{2,}", remainder)) <= set(team_words)
