@@ -6,7 +6,7 @@ from itertools import combinations, islice, product
 import numpy as np
 import pandas as pd
 
-from condwins.games import dates, text
+from condwins.games import text
 from condwins.games.patterns import VENUE_PREFIX
 from condwins.games.sheets import check_size
 from condwins.season import MAX_TEAMS, Season
@@ -50,49 +50,6 @@ def check_venues(games: pd.DataFrame) -> list[str]:
         f"Only ever at home: {text.format_quoted_list(sorted(hosts))}. Only ever away: "
         f"{text.format_quoted_list(sorted(visitors))}. One team may have two names."
     ]
-
-
-def check_renames(games: pd.DataFrame, is_log: bool) -> list[str]:
-    """Return a note on each name whose games end before those of another begin.
-
-    The two must have a common opponent, and between them about one team's schedule.
-    """
-    days = text.map_unique(games["day"], dates.get_sort_key)
-    if days.any():
-        games = games[days != ""]
-        progress = days[days != ""].rank(pct=True)
-    elif is_log:  # Undated logs are in the order of their teams.
-        return []
-    else:
-        progress = pd.Series(range(len(games))).rank(pct=True)
-    sides = pd.DataFrame(
-        {
-            "team": [*games["home"], *games["away"]],
-            "opponent": [*games["away"], *games["home"]],
-            "progress": [*progress, *progress],
-        }
-    )
-    teams = sides.groupby("team")["progress"].agg(["min", "max", "size"])
-    first, last, game_counts = teams.to_numpy().T
-    usual_count = np.median(game_counts.repeat(game_counts.astype(int)))
-    # Rows index the earlier name, and columns the later. Each must fill half of the other's gap.
-    is_candidate = last[:, None] < first
-    is_candidate &= game_counts[:, None] >= np.maximum(2, usual_count * first / 2)
-    is_candidate &= game_counts >= np.maximum(2, usual_count * (1 - last[:, None]) / 2)
-    is_candidate &= abs(game_counts[:, None] + game_counts - usual_count) <= usual_count / 3
-    if not is_candidate.any():
-        return []
-    opponents = sides.groupby("team")["opponent"].agg(set)
-    pairs = [
-        f"{text.quote_text(teams.index[old])} and then {text.quote_text(teams.index[new])}"
-        for old, new in np.argwhere(is_candidate)
-        if opponents.iloc[old] & opponents.iloc[new]
-    ]
-    note = (
-        f"One name's games end before another's begin: {text.format_list(pairs)}. They were read "
-        "as different teams. If a team was renamed, give it one name."
-    )
-    return [note] if pairs else []
 
 
 def check_team_names(season: Season) -> list[str]:

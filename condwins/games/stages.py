@@ -13,6 +13,7 @@ from condwins.games.duplicates import deduplicate_games, deduplicate_logs, drop_
 from condwins.games.header import Header
 from condwins.games.missing_header import NoHeaderError
 from condwins.games.remedies import Arguments, ReadError
+from condwins.games.renames import check_renames
 from condwins.games.rows import ParsedSheet, Selection, parse_sheets
 from condwins.games.scorelines import count_excluded_games
 from condwins.games.scores import split_scores
@@ -77,7 +78,7 @@ def read_season(
     # A postponed or suspended game that was completed later, under the same id, is not excluded.
     is_completed = classified["id"].isin(set(games["id"]) - {""})
     season = _build_season(games, classified[~is_completed], header.is_log, label, notes)
-    notes += names.check_renames(games, header.is_log and not header.has_own_runs_only)
+    notes += check_renames(games, header.is_log and not header.has_own_runs_only)
     notes += names.check_team_names(season) + ([] if header.is_log else names.check_venues(games))
     game_count = text.format_count(int(season.games.sum()), "decided game")
     size = f"Found {game_count} among {len(season.teams):,} teams."

@@ -7,7 +7,8 @@ from leagues import simulate_games
 from condwins import Season, load_season
 from condwins.errors import InputError
 from condwins.games import read_games
-from condwins.games.names import check_renames, check_team_names
+from condwins.games.names import check_team_names
+from condwins.games.renames import check_renames
 
 
 def build_season(meetings):

@@ -1,0 +1,63 @@
+"""Detection of a team that changed its name during the season."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from condwins.games import dates, text
+
+# A fraction of the usual number of games. A name with less is noted for its few games anyway.
+MIN_NAME_FRACTION = 0.125
+
+
+def check_renames(games: pd.DataFrame, is_log: bool) -> list[str]:
+    """Return a note on each name whose games end before those of another begin.
+
+    The two names must have common opponents, and too many games for that order to be a coincidence.
+    """
+    progress = _compute_progress(games, is_log)
+    if progress.empty:
+        return []
+    sides = pd.concat(
+        pd.DataFrame({"team": games[side], "opponent": games[other], "progress": progress})
+        for side, other in (("home", "away"), ("away", "home"))
+    )
+    teams = sides.groupby("team")["progress"].agg(["min", "max", "count"])
+    first, last, game_counts = teams.to_numpy().T
+    usual_count = np.median(game_counts.repeat(game_counts.astype(int)))
+    fractions = game_counts / usual_count
+    is_frequent = fractions >= MIN_NAME_FRACTION
+
+    # Rows index the earlier name, and columns the later. Each must fill a third of the other's gap.
+    is_candidate = (last[:, None] < first) & is_frequent[:, None] & is_frequent
+    is_candidate &= (3 * fractions[:, None] >= first) & (3 * fractions >= 1 - last[:, None])
+    if not is_candidate.any():
+        return []
+    pairs = []
+    opponents = [set(group) for _, group in sides.groupby("team")["opponent"]]
+    for old, new in np.argwhere(is_candidate):
+        # Only one of these orders of the two names' games has all of the old name's first.
+        order_count = math.comb(int(game_counts[old] + game_counts[new]), int(game_counts[old]))
+        common_count = len(opponents[old] & opponents[new])
+        has_common_schedule = 4 * common_count >= min(len(opponents[old]), len(opponents[new]))
+        if has_common_schedule and order_count >= len(teams) ** 2:
+            pairs.append(" and then ".join(map(text.quote_text, teams.index[[old, new]])))
+    note = (
+        f"One name's games end before another's begin: {text.format_list(pairs)}. They were read "
+        "as different teams. If a team was renamed, give it one name."
+    )
+    return [note] if pairs else []
+
+
+def _compute_progress(games: pd.DataFrame, is_log: bool) -> pd.Series:
+    """Return the fraction of the season at which each game was played, where that is known."""
+    days = text.map_unique(games["day"], dates.get_sort_key)
+    if (days != "").any():
+        return days[days != ""].rank(pct=True)
+    # Without dates, the order of the rows serves, unless they are grouped by team.
+    is_grouped = any(
+        (games[side] == games[side].shift()).mean() > 0.75 for side in ("home", "away")
+    )
+    positions = pd.Series(range(len(games)), games.index)
+    return positions[:0] if is_log or is_grouped else positions.rank(pct=True)
