@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import batched, pairwise
+from itertools import pairwise
 
 from condwins.games import dates, patterns
 from condwins.games.text import (
@@ -16,6 +16,9 @@ from condwins.games.text import (
 )
 
 MAX_COLUMNS = 16_384
+SCORE_SAMPLE_ROWS = 20
+# In a team's own log, home and away alternate about half of the time or less.
+MIN_ALTERNATION = 0.7
 # A column with an unrecognised heading takes one of these roles if most of its values match.
 VALUE_TESTS: Mapping[str, Callable[[str], object]] = {
     "date": lambda text: dates.parse_date(dates.tokenize_date(text), dates.ALL_FORMATS),
@@ -79,9 +82,9 @@ def match_roles(
     _match_sides(names, matches, columns)
     is_complete = any(all(map(matches.get, layout)) for layout in patterns.LAYOUTS[:2])
     if not is_complete and {"team", "opponent", "home", "away"} & set(matches):
-        _match_score(names, matches, sample)
+        _match_score(names, matches, columns, sample)
         if matches.get("team") and not matches.get("runs_allowed"):
-            matches["venue"] = _find_venues(len(names), matches["team"][0], sample)
+            matches["venue"] = find_venues(len(names), sample)
     return names, matches
 
 
@@ -111,36 +114,41 @@ def _match_sides(names: list[str], matches: Matches, columns: Mapping[str, str])
             matches.pop("away_runs", None)
 
 
-def _match_score(names: list[str], matches: Matches, sample: Sample) -> None:
+def _match_score(
+    names: list[str], matches: Matches, columns: Mapping[str, str], sample: Sample
+) -> None:
     """Add the columns that hold both sides' runs, and the ``decision`` that names the winner."""
-    is_named = any(map(matches.get, patterns.SCORE_HEADINGS))
-    runs_scored = matches.get("runs_scored", [])
+    is_named = bool(set(columns) & {"runs_scored", *patterns.SCORE_HEADINGS})
     for index, name in enumerate(names):
-        key = _get_heading_key(name)
-        roles = [role for role, text in patterns.SCORE_HEADINGS.items() if re.fullmatch(text, key)]
-        if index in runs_scored:
-            roles.append("score")
-        if roles and is_most(patterns.NUMBER_PAIR.search, _get_numeric_values(sample, index)):
-            matches["runs_scored"] = [i for i in matches.get("runs_scored", []) if i != index]
-        elif has_scores(sample, index) and (not name or _has_letters(sample, index)):
-            roles = ["score"]
-        else:
-            roles = []
-        if roles and not is_named:
-            matches.setdefault(roles[0], []).append(index)
-        elif not roles and patterns.DECISION_HEADING.fullmatch(key):
+        role = _find_score_role(name, sample, index)
+        if role and not is_named:
+            matches.setdefault(role, []).append(index)
+            if index in matches.get("runs_scored", []):
+                matches["runs_scored"].remove(index)
+        elif not role and patterns.DECISION_HEADING.fullmatch(_get_heading_key(name)):
             matches.setdefault("decision", []).append(index)
+
+
+def _find_score_role(heading: str, sample: Sample, index: int) -> str | None:
+    """Return the role in ``SCORE_HEADINGS`` of column ``index``, or None."""
+    for role, pattern in patterns.SCORE_HEADINGS.items():
+        if re.fullmatch(pattern, _get_heading_key(heading)):
+            return (
+                role
+                if _is_majority(patterns.NUMBER_PAIR.search, _get_numeric_values(sample, index))
+                else None
+            )
+    # Under another heading, 5-3 may be a team's record or the score at half time, but not W 5-3.
+    sample = sample[:SCORE_SAMPLE_ROWS]
+    has_letters = _is_majority(patterns.DECISION.search, _get_numeric_values(sample, index))
+    return "score" if (has_letters or not heading) and has_scores(sample, index) else None
 
 
 def _get_numeric_values(sample: Sample, index: int) -> list[str]:
     return [text for text in get_values(sample, index) if re.search(r"\d", text)]
 
 
-def _has_letters(sample: Sample, index: int) -> bool:
-    return is_most(patterns.DECISION.search, _get_numeric_values(sample, index))
-
-
-def is_most(test: Callable[[str], object], values: Sequence[str]) -> bool:
+def _is_majority(test: Callable[[str], object], values: Sequence[str]) -> bool:
     """Return whether more than half of ``values`` pass ``test``."""
     return 2 * sum(map(bool, map(test, values))) > len(values)
 
@@ -148,23 +156,19 @@ def is_most(test: Callable[[str], object], values: Sequence[str]) -> bool:
 def has_scores(sample: Sample, index: int) -> bool:
     """Return whether column ``index`` holds values such as ``5-3``, and not times of day."""
     values = _get_numeric_values(sample, index)
-    return is_most(patterns.SCORELINE.fullmatch, values) and not is_most(
+    return _is_majority(patterns.SCORELINE.fullmatch, values) and not _is_majority(
         patterns.TIME.search, values
     )
 
 
-def _find_venues(column_count: int, team_index: int, sample: Sample) -> list[int]:
+def find_venues(column_count: int, sample: Sample) -> list[int]:
     """Return the first column that marks consecutive rows as a visitor and its host."""
     for index in range(column_count):
-        rows = [row for row in sample if len(row) > max(index, team_index)]
-        sides = [(patterns.VENUES.get(row[index].strip().lower()), row[team_index]) for row in rows]
-        pairs = list(batched((side for side in sides if side[0]), 2, strict=False))
-        # A log that is sorted by team can alternate too, but it repeats the team.
-        game_count = sum(
-            len({venue for venue, _ in pair}) == len({team for _, team in pair}) == 2
-            for pair in pairs
-        )
-        if game_count and game_count > len(sample) / 8:
+        cells = (row[index].strip().lower() for row in sample if index < len(row))
+        venues = [venue for cell in cells if (venue := patterns.VENUES.get(cell))]
+        sides = [venue for venue in venues if venue != "neutral"]
+        change_count = sum(first != second for first, second in pairwise(sides))
+        if 2 * len(venues) > len(sample) and change_count > MIN_ALTERNATION * len(sides):
             return [index]
     return []
 

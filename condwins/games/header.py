@@ -84,8 +84,15 @@ def find_header(sheet: Sheet, columns: Mapping[str, str]) -> tuple[Header, Itera
             if _is_game(cells, header) and (labels & teams or not "".join(labels).isdigit()):
                 break
             if all(role in matches or not name for role, name in columns.items()):
-                return header, chain(head[index + 1 :], body)
+                subtitles = filter(_is_subtitle, head[:index][-1:])
+                return header, chain(subtitles, head[index + 1 :], body)
     raise explain_missing_header(sheet.name, [row for _, row in head], MAX_TITLE_ROWS, columns)
+
+
+def _is_subtitle(title: Row) -> bool:
+    """Return whether a row above the header marks the first games as out of season."""
+    filled = list(filter(str.strip, title[1]))
+    return len(filled) == 1 and bool(patterns.OUT_OF_SEASON_TITLE.search(filled[0].lower()))
 
 
 def _is_game(cells: Sequence[str], header: Header) -> bool:
@@ -121,7 +128,14 @@ def _build_header(
         raise ReadError(problem, candidates=[{"columns": choice} for choice in candidates])
     roles = {role: matches[role][0] for role in layout}
     if len(set(roles.values())) < len(layout):
-        raise ReadError(f"{location}: one column has two roles.", "Correct {}.", {"columns": None})
+        advice = "Correct {}. A column with both sides' runs has the role score."
+        raise ReadError(f"{location}: one column has two roles.", advice, {"columns": None})
+    if layout == ("home", "away", "score") and roles["score"] < roles["away"] < roles["home"]:
+        raise ReadError(
+            f"{location}: the order of the columns does not show whose runs come first.",
+            "Add {} if the home team's do, or else give that column the role away_home_score.",
+            {"columns": {"home_away_score": "COLUMN"}},
+        )
     roles |= {r: indices[0] for r, indices in matches.items() if indices and r in patterns.HEADINGS}
     if layout[-1] in patterns.SCORE_HEADINGS and matches.get("decision"):
         roles["decision"] = matches["decision"][0]

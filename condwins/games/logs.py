@@ -38,13 +38,14 @@ def add_pair_ids(rows: pd.DataFrame) -> pd.DataFrame:
     is_pair = orders.isin([usual_order, "neutralneutral"])
     is_pair &= sides["source"].groupby(ids).transform("nunique") == 1
     if "date" in sides:
-        dates = sides["date"].replace("", None).groupby(ids)
+        dates = map_unique(sides["date"], normalize_case).replace("", None).groupby(ids)
         is_pair &= dates.transform("nunique") <= 1
         rows = rows.assign(date=dates.transform("first"))
     if not is_pair.all():
         raise InputError(
             f"{format_location(sides[~is_pair])}: this row and the next are not the visitor and "
-            'the home team of one game. Correct them, or add a game id, in a column "Game ID".'
+            "the home team of one game, on one date. Correct them, or add a game id, in a column "
+            '"Game ID".'
         )
     return rows.assign(id=ids.astype(str)).fillna("")
 

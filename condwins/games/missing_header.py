@@ -9,6 +9,7 @@ from condwins.games.columns import (
     Matches,
     Sample,
     find_role,
+    find_venues,
     format_headings,
     get_values,
     has_scores,
@@ -17,6 +18,13 @@ from condwins.games.columns import (
 from condwins.games.remedies import ReadError
 from condwins.games.text import format_list, format_quoted_list, normalize_whitespace, quote_text
 from condwins.season import GAME_COLUMNS
+
+NAME_COLUMNS = "Name the columns with {}."
+NAME_SCORE = " If one column has both sides' runs, give it the role score instead."
+ADD_ID = (
+    "Each row names one team, so the two rows of a game need the same game id. Add a column of ids "
+    "if there is none, and name the columns with {}."
+)
 
 
 class NoHeaderError(ReadError):
@@ -69,39 +77,40 @@ def _build_advice(
     layout: tuple[str, ...], column_count: int, matches: Matches, sample: Sample
 ) -> tuple[str, list[str]]:
     """Return the advice, and the roles that ``columns`` must name for the sheet to be read."""
-    advice = "Name the columns with {}."
     teams = [role for role in layout[:2] if not matches.get(role)]
     runs = [role for role in layout[2:] if not matches.get(role)]
+    number_counts = [sum(normalize_whitespace(cell).isdigit() for cell in row) for row in sample]
+    has_two_numbers = max(number_counts, default=0) >= 2
+    has_score_column = any(has_scores(sample, index) for index in range(column_count))
+
+    if teams and _has_one_team_column(column_count, matches, sample):
+        has_one_score = not (has_score_column or matches.get("runs_allowed"))
+        has_key = matches.get("id") or find_venues(column_count, sample)
+        own_roles = [role for role in ("team", "runs_scored") if not matches.get(role)]
+        if has_one_score and not matches.get("opponent") and (has_key or len(own_roles) < 2):
+            return (
+                (NAME_COLUMNS, own_roles) if has_key and own_roles else (ADD_ID, [*own_roles, "id"])
+            )
+        teams = [role for role in teams if role != "team"]  # The sheet's name gives the team.
+
+    if teams and any(map(matches.get, patterns.SCORE_HEADINGS)):
+        return NAME_COLUMNS, teams
+    if has_score_column and not has_two_numbers:
+        return NAME_COLUMNS, [*teams, "score"]
+    if not has_two_numbers:
+        if sample and all(len(row) > column_count for row in sample):
+            return "Each row has more cells than headings. Quote text that has a comma.", []
+        return "No row has two scores. Give each side's runs a column.", []
+    alternative = NAME_SCORE if has_score_column and runs else ""
+    return NAME_COLUMNS + alternative, [*teams, *runs]
+
+
+def _has_one_team_column(column_count: int, matches: Matches, sample: Sample) -> bool:
+    """Return whether there are several names, and none of them occurs in two columns."""
     words = [
         {value for value in get_values(sample, index) if re.search(r"[^\W\d]{2}", value)}
         for index in range(column_count)
     ]
     column_counts = Counter(word for column in words for word in column)
-    if layout == patterns.LOG_COLUMNS and "team" in teams:
-        if max(column_counts.values(), default=0) < 2:  # The sheet's name gives the team.
-            teams.remove("team")
-    elif "opponent" in teams:
-        team_names = words[matches["team"][0]]
-        if len(team_names) > 1 and all(column_counts[name] == 1 for name in team_names):
-            roles = [] if matches.get("runs_scored") else ["runs_scored"]
-            if roles and (matches.get("id") or matches.get("venue")):
-                return advice, roles
-            return (
-                "Each row names one team, so the two rows of a game need the same game id. Add a "
-                "column of ids if there is none, and name the columns with {}.",
-                [*roles, "id"],
-            )
-
-    max_number_count = max(
-        (sum(normalize_whitespace(cell).isdigit() for cell in cells) for cells in sample), default=0
-    )
-    has_score_column = any(has_scores(sample, index) for index in range(column_count))
-    if any(map(matches.get, patterns.SCORE_HEADINGS)):
-        return advice, teams or list(layout[:2])
-    if has_score_column and max_number_count < 2:
-        return advice, [*teams, "score"]
-    if max_number_count < 2:
-        return "No row has two scores. Give each side's runs a column.", []
-    if has_score_column and runs:
-        advice += " If one column has both sides' runs, give it the role score instead."
-    return advice, [*teams, *runs]
+    names = words[matches["team"][0]] if matches.get("team") else set(column_counts)
+    return len(names) > 1 and all(column_counts[name] == 1 for name in names)

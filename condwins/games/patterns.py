@@ -55,7 +55,7 @@ HEADINGS = frozendict(
 ROLE_GROUPS = "|".join(f"(?P<{role}>{pattern})" for role, pattern in HEADINGS.items())
 ROLE = re.compile(f"(?:dates)?(?:games)?(?:{ROLE_GROUPS})")  # Flattened JSON has these prefixes.
 # A column takes one of these roles only if it holds both sides' runs.
-RESULT = "(final|ft|game|match)?(score(line)?s?|results?|res|outcome)?"
+RESULT = "(final|ft|game|match)?(score(line)?s?|runs|results?|res|outcome)?"
 SCORE_HEADINGS = frozendict(
     home_away_score=f"(?=.{{3}}){RESULT}(ha|hv|homeaway|homevisitor){RESULT}",
     away_home_score=f"(?=.{{3}}){RESULT}(ah|vh|awayhome|visitorhome){RESULT}",
@@ -102,10 +102,14 @@ STATS_API_CODES = frozendict(
 RESULT_CODES = frozendict({FINAL: "[wlt]"})
 # The content of a score cell before a game: a dash, a missing value, a status or the start time.
 NO_SCORE = re.compile(
-    rf"[-–—.?: ]*|vs?\.?|@|#?n/?a|<na>|nan|null|none|\\n|p|and matchups|\d\d?:\d\d ?[ap]\.?m\b.*"
+    r"[-–—.?: ]*|vs?\.?|@|#?n/?a|<na>|nan|null|none|\\n|p( ?- ?p)?"
+    r"|and matchups|\d\d?:\d\d ?[ap]\.?m\b.*"
     rf"|({STATUS_WORDS[UNPLAYED]}|{STATUS_WORDS[UNFINISHED]})\b.*"
 )
 TOTAL = re.compile(r"(\w+ )?((sub)?totals?|sum|average|avg|mean|合計)( runs| games| result)?:?")
+OUT_OF_SEASON_TITLE = re.compile(
+    r"\b(play.?offs?|(pre|post).?season|exhibitions?|spring training)\b"
+)
 SCORELINE = re.compile(r"(?!-)(\D*?)(\d{1,3})x? ?(?:[-‐-―−:]|to) ?(\d{1,3})(?![-/.:]?\d)(.{0,60})")
 # Also matches what a spreadsheet makes of a score: a date, as in "3-May", or a time.
 NUMBER_PAIR = re.compile(r"\d\D+\d|\d[-/. ]+[a-z]{3}|^[a-z]{3}-\d")

@@ -83,6 +83,7 @@ def _parse_rows(sheet: Sheet, header: Header, body: Iterable[Row], keys: list[st
     roles, width = header.roles, len(header.names)
     main = _get_main_indices(header)
     has_team_column = header.layout[0] != "opponent"
+    has_score_column = header.layout[-1] in patterns.SCORE_HEADINGS
     indices = dict(zip(GAME_COLUMNS, main, strict=True))
     indices |= {role: index for role, index in roles.items() if role not in indices}
     for key in keys:
@@ -114,7 +115,7 @@ def _parse_rows(sheet: Sheet, header: Header, body: Iterable[Row], keys: list[st
             problem = "a formula has no stored value. Open the workbook in Excel and save it."
         if len(cells) > width and sheet.unit == "line" and not comment:
             number_count = sum(text.normalize_whitespace(cell).isdigit() for cell in cells)
-            if number_count >= 2 and "".join(cells[width:]).strip():
+            if (number_count >= 2 or has_score_column) and "".join(cells[width:]).strip():
                 problem = f"there are {len(cells)} cells under {width} headings. Give every column "
                 problem += "a heading, and put quotation marks around text with a comma."
         if problem:
@@ -125,7 +126,7 @@ def _parse_rows(sheet: Sheet, header: Header, body: Iterable[Row], keys: list[st
     rows = pd.DataFrame(records, columns=["line", "comment", *indices], dtype=object)
     if not has_team_column:
         rows = rows.assign(home="")
-    if header.layout[-1] in patterns.SCORE_HEADINGS:
+    if has_score_column:
         rows = rows.assign(score=rows["home_runs"], first_side=_get_first_side(header))
     return rows.assign(source=sheet.name, unit=sheet.unit)
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from condwins.errors import InputError
 from condwins.games import patterns, text
+from condwins.games.remedies import ReadError
 
 # With fewer games, one side may well have won them all.
 MIN_ORDERED_GAME_COUNT = 5
@@ -34,17 +35,19 @@ def split_scores(games: pd.DataFrame, is_log: bool, notes: list[str]) -> pd.Data
     if rows.empty:
         return games
     scores = _parse_scores(rows)
-    winners = _find_winners(rows, scores["letter"], is_log)
+    is_order_stated = (rows.filter(["home_away_score", "away_home_score"]) != "").any(axis=1)
+    first_teams = rows["home"].where(rows["first_side"] == "home", rows["away"])
+    subjects = first_teams if is_log else first_teams.where(is_order_stated, _find_subjects(rows))
+    winners = _find_winners(rows, scores["letter"], subjects)
     lead = scores["first"] - scores["second"]
     if len(conflicts := rows[(winners != "") & ((winners == "tie") != (lead == 0))]):
         raise InputError(f"{_format_score(conflicts)} disagrees with the result. Correct it.")
 
-    is_order_stated = (rows.filter(["home_away_score", "away_home_score"]) != "").any(axis=1)
     is_assumed = (winners == "") & (lead != 0) & ~is_order_stated
     if is_assumed.any():
         assumed = rows[is_assumed]
         _check_order(assumed, lead[is_assumed], is_log)
-        team = text.quote_text(assumed.iloc[0][assumed["first_side"].iloc[0]])
+        team = text.quote_text(first_teams[is_assumed].iloc[0])
         notes.append(
             f"Read each score in the order of the teams: at {text.format_location(assumed)}, "
             f"{team} scored {scores['first'][is_assumed].iloc[0]}."
@@ -97,18 +100,26 @@ def _find_letter(remark: str) -> str:
     return match[0][0].replace("d", "t") if match else ""
 
 
-def _find_winners(rows: pd.DataFrame, letters: pd.Series, is_log: bool) -> pd.Series:
-    """Return ``"home"``, ``"away"`` or ``"tie"`` for each row, or ``""`` if it does not say."""
+def _find_winners(rows: pd.DataFrame, letters: pd.Series, subjects: pd.Series) -> pd.Series:
+    """Return ``"home"``, ``"away"`` or ``"tie"`` for each row, or ``""`` if it does not say.
+
+    ``subjects`` has the team that each of ``letters`` refers to.
+    """
     decisions = text.map_unique(rows.get("decision", rows["first_side"]), text.normalize_case)
     is_letter = text.map_unique(decisions, patterns.DECISION_CELL.fullmatch).notna()
     letters = letters.mask((letters == "") & is_letter, text.map_unique(decisions, _find_letter))
-    subjects = rows["home"] if is_log else _find_subjects(rows)
     winners = pd.Series("", rows.index).mask(letters == "t", "tie")
     for side, other_side in ("home", "away"), ("away", "home"):
         winners[(letters == "w") & (subjects == rows[side])] = side
         winners[(letters == "l") & (subjects == rows[other_side])] = side
         if "decision" in rows:
             winners[decisions == text.map_unique(rows[side], text.normalize_case)] = side
+    if len(unresolved := rows[(winners == "") & (letters != "")]):
+        raise ReadError(
+            f"{_format_score(unresolved)} has a W or L, but not the team that it refers to.",
+            'Name that team in a column "Team", or add {} if it is always the home team.',
+            {"columns": {"home_away_score": "COLUMN"}},
+        )
     return winners
 
 

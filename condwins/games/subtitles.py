@@ -23,15 +23,15 @@ def check_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Index) 
     # A section is a run of subtitles, and the games up to the next subtitle or sheet.
     is_start = is_subtitle & ~is_subtitle.shift(fill_value=False)
     sections = (is_start | (rows["source"] != rows["source"].shift())).cumsum()
+    if sections[games.index].nunique() == 1:  # Every game is of one kind, whichever that is.
+        return
     subtitles = rows[is_subtitle & sections.isin(sections[games.index])]
     teams = {*map(text.normalize_case, {*games["home"].unique(), *games["away"].unique()})}
     team_words = {word for team in teams for word in re.findall(r"\w+", team)}
-    section_counts = sections[games.index].groupby(games["source"]).nunique()
-    for index, row in subtitles.iterrows():
+    for index, row in subtitles.drop_duplicates(["comment", "home", "away"]).iterrows():
         content = row["comment"] or text.normalize_whitespace(f"{row['home']} {row['away']}")
         is_bye = bool({text.normalize_case(row["home"]), text.normalize_case(row["away"])} & teams)
-        is_title = section_counts[row["source"]] == 1 and len(section_counts) == 1
-        if not _is_harmless(content, team_words, is_bye or is_title):
+        if not _is_harmless(content, team_words, is_bye):
             raise InputError(
                 f"{text.format_location(subtitles.loc[[index]])}: the games under "
                 f"{text.quote_text(content)} may not be of the regular season. Delete them, or "
@@ -39,7 +39,7 @@ def check_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Index) 
             )
 
 
-def _is_harmless(subtitle: str, team_words: Collection[str], allows_unknown: bool) -> bool:
+def _is_harmless(subtitle: str, team_words: Collection[str], is_bye: bool) -> bool:
     """Return whether ``subtitle`` is only a date, a week, a team or a remark on the source."""
     subtitle = text.normalize_case(subtitle[:200])
     if patterns.REMARK.match(subtitle):
@@ -48,4 +48,4 @@ def _is_harmless(subtitle: str, team_words: Collection[str], allows_unknown: boo
     if patterns.OUT_OF_SEASON.search("".join(words)):
         return False
     remainder = patterns.IN_SEASON_PHRASE.sub(" ", subtitle)
-    return allows_unknown or set(re.findall(r"[^\W\d_]{2,}", remainder)) <= set(team_words)
+    return is_bye or set(re.findall(r"[^\W\d_]{2,}", remainder)) <= set(team_words)

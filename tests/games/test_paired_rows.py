@@ -59,6 +59,14 @@ def test_advice_for_paired_rows_names_only_usable_roles(pairs, read_records, exp
     assert read_records(pairs, columns={"runs_scored": "Final", "id": "Side"}) == expected
 
 
+def test_advice_for_paired_rows_names_unrecognised_team(pairs, read_records, expected):
+    pairs = pairs.rename(columns={"Tm": "Equipo", "R": "Carreras"})
+    with pytest.raises(InputError) as caught:
+        read_games(pairs)
+    assert list(caught.value.arguments["columns"]) == ["team", "runs_scored"]
+    assert read_records(pairs, columns={"team": "Equipo", "runs_scored": "Carreras"}) == expected
+
+
 def test_repeated_pairs_need_duplicates_argument(pairs, read_records, expected):
     games = pd.concat([pairs, pairs[:6]])
     with pytest.raises(InputError) as caught:

@@ -40,6 +40,14 @@ def test_score_follows_order_of_team_columns(order, frame, read_records, expecte
     assert read_records(join_scores(frame, template).iloc[:, order]) == expected
 
 
+def test_score_before_away_and_home_needs_stated_order(frame, read_records, expected):
+    games = join_scores(frame).iloc[:, ::-1]
+    with pytest.raises(ReadError) as caught:
+        read_games(games)
+    (role,) = caught.value.arguments["columns"]
+    assert read_records(games, columns={role: "Result"}) == expected
+
+
 def test_score_heading_or_role_states_order(frame, read_records, expected):
     assert read_records(join_scores(frame, "{away}-{home}", "Score (A-H)")) == expected
     games = join_scores(frame, "{away}-{home}")
@@ -92,6 +100,21 @@ def test_letter_in_team_schedule_refers_to_that_team(frame, logs, read_records, 
     assert read_records(schedules, duplicates="drop") == expected
 
 
+@pytest.mark.parametrize("template", ["{letter} {own}-{other}", "{letter} {high}-{low}"])
+def test_letter_in_game_list_needs_its_team(template, logs, read_records, expected):
+    games = join_log_scores(logs[:7], template).rename(columns={"Tm": "Home", "Opp": "Away"})
+    with pytest.raises(ReadError) as caught:
+        read_games(games)
+    (role,) = caught.value.arguments["columns"]
+    assert read_records(games, columns={role: "Result"}) == expected
+    assert read_records(games.assign(Team=games["Home"])) == expected
+
+
+def test_unquoted_comma_after_score_is_rejected(write_file):
+    with pytest.raises(InputError, match="line 3: there are 4 cells"):
+        read_games(write_file("Result,Home,Away\n5-3,Otters,Moles\n1-2,Paris, Texas,Moles"))
+
+
 @pytest.mark.parametrize(
     ("score", "tie_count"),
     [
@@ -100,6 +123,7 @@ def test_letter_in_team_schedule_refers_to_that_team(frame, logs, read_records, 
         ("", 0),
         ("PPD", 0),
         ("vs", 0),
+        ("P - P", 0),
         ("7:05 PM", 0),
         ("7-0 (forfeit)", 0),
     ],

@@ -60,6 +60,12 @@ def test_title_above_every_game_is_skipped(league, write_file, read_records, exp
     assert read_records(write_file(insert_row(league, "Riverside softball", 1))) == expected
 
 
+def test_subtitle_above_header_applies_to_first_section(league, write_file):
+    assert read_games(write_file(f"Preseason\n{league}")).games.sum() == 7
+    with pytest.raises(InputError, match="line 1: the games under"):
+        read_games(write_file(f"Preseason\n{insert_row(league, 'Regular season')}"))
+
+
 def test_subtitle_applies_to_selected_games(league, write_file):
     path = write_file(insert_row(league, "Playoffs"))
     with pytest.raises(InputError, match="line 6: the games under"):
