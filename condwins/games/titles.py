@@ -50,7 +50,7 @@ def _get_opponents(rows: pd.DataFrame) -> dict[str, str]:
 
 def _find_team(title: str, candidates: Mapping[str, str]) -> str | None:
     """Return the candidate that is the longest phrase in ``title``, or that it abbreviates."""
-    title = re.sub(r"\.\w{3,4}\b", " ", text.normalize_case(title[-200:]))
+    title = re.sub(r"\.(csv|tsv|txt|xlsx?|html)\b", " ", text.normalize_case(title[-200:]))
     words = re.findall(r"[^\W\d_]+|\d+", title)
     keys = {
         text.extract_alphanumeric("".join(words[start:stop]))

@@ -52,6 +52,7 @@ def test_title_matches_longest_or_truncated_name(logs, tmp_path, read_records, e
     names = {
         "Otters": "Texas",
         "Moles": "Texas Tech",
+        "Águilas": "St.Paul",
         "Yetis": "The Yetis of the Northern Mountain Range",
     }
     path = write_workbook(tmp_path / "league.xlsx", split_logs(logs.replace(names)))
