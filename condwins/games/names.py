@@ -1,6 +1,5 @@
 """Normalisation of team names, and notes on names that may denote one team."""
 
-import re
 from collections.abc import Iterator
 from itertools import combinations, islice, product
 
@@ -8,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from condwins.games import text
+from condwins.games.patterns import VENUE_PREFIX
 from condwins.games.sheets import check_size
 from condwins.season import MAX_TEAMS, Season
 
-VENUE_PREFIX = re.compile(r"\A\s*(@ ?|(at|vs\.?) )")
 MAX_SPELLINGS_PER_TEAM = 20
 
 
