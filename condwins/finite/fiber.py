@@ -1,22 +1,15 @@
 """An enumerated fiber, in a form that needs only numpy and converts to and from JSON."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .arrays import BoolArray, FloatArray, IntArray
 from .findings import ConstraintViolation
-
-type StepFunction = Callable[[IntArray, np.random.Generator], ArrayLike]
-
-
-class KernelOutputError(ValueError):
-    """A step function returned something other than one integer for each cell."""
+from .steps import Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +51,7 @@ class Fiber:
         return cls(model_name, teams, **{name: np.array(value) for name, value in values.items()})
 
     @cached_property
-    def state_by_table(self) -> dict[tuple[int, ...], int]:
+    def state_by_table(self) -> dict[Table, int]:
         """The state of each table, keyed by the table as a tuple."""
         return {tuple(table): state for state, table in enumerate(self.tables.tolist())}
 
@@ -66,40 +59,6 @@ class Fiber:
     def log_probability(self) -> FloatArray:
         """The log target, rounded so that equally probable tables tie on every processor."""
         return np.asarray(np.log(self.probability.clip(1e-300)).round(9))
-
-    def apply_step(
-        self, step: StepFunction, runs: IntArray, rng: np.random.Generator
-    ) -> tuple[int, ...]:
-        """Call ``step`` on a copy of ``runs``, and return its result as a tuple of integers.
-
-        Raises:
-            KernelOutputError: The result is not a table.
-        """
-        try:
-            result = step(runs.astype(np.int64), rng)
-        except Exception as error:
-            error.add_note(f"step was called with runs = np.array({runs.tolist()}).")
-            raise
-        if (table := self.parse_table(result)) is None:
-            raise KernelOutputError(
-                f"step must return a table of {len(runs)} integers, one for each cell. For "
-                f"runs = {runs.tolist()} it returned {result!r:.200}."
-            )
-        return table
-
-    def parse_table(self, value: object) -> tuple[int, ...] | None:
-        """Convert integers of shape (cell,) or (pair, 2) to a tuple. Return None for all else."""
-        try:
-            array = np.asarray(value)
-            if array.shape not in (self.observed.shape, (len(self.observed) // 2, 2)):
-                return None
-            if array.dtype.kind == "i":
-                return tuple(array.ravel().tolist())
-            numbers = array.ravel().tolist()
-            integers = [int(np.int64(int(number))) for number in numbers]
-        except TypeError, ValueError, OverflowError:
-            return None
-        return tuple(integers) if integers == numbers else None
 
     def find_tied_pairs(self, tables: IntArray) -> BoolArray:
         """Return whether each pair's run totals need a tied game, shape (draw, pair)."""

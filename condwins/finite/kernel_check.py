@@ -9,7 +9,7 @@ import numpy as np
 
 from .arrays import BoolArray, FloatArray, IntArray
 from .diagnosis import find_excess_mass, find_likely_bug
-from .fiber import Fiber, StepFunction
+from .fiber import Fiber
 from .findings import AbsorbingStates, Failure, KernelFindings, Statistic, UnreachedStates
 from .graph import compute_distances, compute_graph_period, label_components
 from .invariance import (
@@ -26,6 +26,7 @@ from .statistics import (
     find_biased_means,
     select_wins,
 )
+from .steps import StepFunction, call_step
 
 # The invariance test is sequential. Each stage has a total number of calls, and the z-score that
 # justifies another stage. A real bias has a z-score that grows with the square root of the calls.
@@ -75,7 +76,7 @@ class KernelProbe:
         """Return the state after one step from each start, or raise OutsideFiberError."""
         fiber, destinations = self.fiber, list[int]()
         for start in starts.tolist():
-            table = fiber.apply_step(self.step, fiber.tables[start], self.step_rng)
+            table = call_step(self.step, fiber.tables[start], self.step_rng)
             if (state := fiber.state_by_table.get(table)) is None:
                 violations = fiber.find_constraint_violations(np.array([table]))
                 failures: list[Failure] = [replace(each, start_state=start) for each in violations]

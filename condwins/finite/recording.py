@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from .arrays import FloatArray, IntArray
-from .fiber import Fiber, StepFunction
-
-type Table = tuple[int, ...]
+from .fiber import Fiber
+from .steps import StepFunction, Table, call_step, parse_table
 
 PROBABILITY_DECIMALS = 4
 
@@ -21,14 +20,14 @@ def record_kernel(fiber: Fiber, step: StepFunction, step_count: int, seed: int) 
     chain: list[Table] = [tuple(fiber.observed.tolist())]
     proposals: list[Table | None] = []
     while len(proposals) < step_count and chain[-1] in fiber.state_by_table:
-        table, proposal = trace_step(fiber, step, np.array(chain[-1]), rng)
+        table, proposal = trace_step(step, np.array(chain[-1]), rng)
         chain.append(table)
         proposals.append(proposal)
     return encode_chain(fiber, chain, proposals)
 
 
 def trace_step(
-    fiber: Fiber, step: StepFunction, runs: IntArray, rng: np.random.Generator
+    step: StepFunction, runs: IntArray, rng: np.random.Generator
 ) -> tuple[Table, Table | None]:
     """Return the next table, and the last table held by a local variable named ``proposal``.
 
@@ -38,13 +37,16 @@ def trace_step(
     proposals: list[Table | None] = [None]
 
     def read_proposal(frame: FrameType, event: str, _: object) -> None:
-        if event == "return" and (table := fiber.parse_table(frame.f_locals.get("proposal"))):
+        if event != "return":
+            return
+        table = parse_table(frame.f_locals.get("proposal"), len(runs))
+        if table is not None:
             proposals.append(table)
 
     previous_hook = sys.getprofile()
     sys.setprofile(read_proposal)
     try:
-        return fiber.apply_step(step, runs, rng), proposals[-1]
+        return call_step(step, runs, rng), proposals[-1]
     finally:
         sys.setprofile(previous_hook)
 

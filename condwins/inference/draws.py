@@ -11,6 +11,7 @@ from condwins._numerics.rng import spawn_rng_states
 from condwins._numerics.threads import map_in_parallel
 from condwins.defaults import DEFAULT_METHOD, DEFAULT_MODEL, DEFAULT_SEED
 from condwins.errors import InputError, validate_choice, validate_integer
+from condwins.finite.steps import StepFunction
 from condwins.inference.tables import convert_start, convert_tables
 from condwins.models.score import ScoreModel, score_model
 from condwins.models.target import TargetDistribution
@@ -18,7 +19,7 @@ from condwins.models.wins import simulate_wins
 from condwins.sampler import METHODS, create_kernel
 from condwins.sampler.chain import Chain
 from condwins.sampler.graph import ScheduleGraph
-from condwins.sampler.kernel import ChainState, Kernel, StepFunction, StepKernel
+from condwins.sampler.kernel import ChainState, Kernel, StepKernel
 from condwins.season import Season
 lazy from condwins.inference.export import create_data_tree
 

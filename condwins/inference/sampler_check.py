@@ -10,7 +10,7 @@ from scipy.stats import t as student_t
 from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
 from condwins.defaults import DEFAULT_MODEL, DEFAULT_SEED
 from condwins.errors import InputError, validate_integer, validate_type
-from condwins.finite.fiber import Fiber, KernelOutputError, StepFunction
+from condwins.finite.fiber import Fiber
 from condwins.finite.findings import (
     Failure,
     Findings,
@@ -25,6 +25,7 @@ from condwins.finite.statistics import (
     find_biased_means,
     select_wins,
 )
+from condwins.finite.steps import StepFunction
 from condwins.inference.draws import Draws
 from condwins.inference.tables import convert_tables
 from condwins.models.score import ScoreModel
@@ -32,6 +33,7 @@ from condwins.models.target import TargetDistribution
 from condwins.sampler.diagnostics import ZERO_VARIANCE_TOLERANCE, BatchMeans
 from condwins.sampler.enumeration import enumerate_fiber
 from condwins.sampler.graph import ScheduleGraph
+from condwins.sampler.kernel import convert_output_error
 from condwins.season import Season
 lazy from condwins.report import sampler_check as report
 
@@ -137,10 +139,8 @@ def check_kernel(
     validate_step(step)
     validate_integer("seed", seed, 0)
     fiber = build_fiber(season, model)
-    try:
+    with convert_output_error():
         return SamplerCheck(fiber, examine_kernel(fiber, step, seed))
-    except KernelOutputError as error:
-        raise InputError(str(error)) from None
 
 
 def check_sampler(

@@ -8,12 +8,14 @@ from typing import Any
 from IPython.display import HTML
 
 from condwins.errors import InputError, validate_integer
-from condwins.finite.fiber import Fiber, KernelOutputError, StepFunction
+from condwins.finite.fiber import Fiber
 from condwins.finite.recording import encode_chain, encode_pmf, record_kernel
+from condwins.finite.steps import StepFunction
 from condwins.inference.sampler_check import build_fiber, validate_step
 from condwins.models.score import ScoreModel
 from condwins.notebook.recording import record_gibbs_steps
 from condwins.sampler.graph import ScheduleGraph
+from condwins.sampler.kernel import convert_output_error
 from condwins.season import Season
 
 
@@ -72,12 +74,10 @@ def play_kernel(
     validate_step(step)
     validate_integer("step_count", step_count, 1)
     validate_integer("seed", seed, 0)
-    try:
-        return _embed_recording(
-            record_kernel(_build_named_fiber(season, model), step, step_count, seed)
-        )
-    except KernelOutputError as error:
-        raise InputError(str(error)) from None
+    fiber = _build_named_fiber(season, model)
+    with convert_output_error():
+        recording = record_kernel(fiber, step, step_count, seed)
+    return _embed_recording(recording)
 
 
 def _build_named_fiber(season: Season, model: str | ScoreModel) -> Fiber:

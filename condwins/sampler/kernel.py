@@ -1,17 +1,16 @@
 """The interface of a transition kernel, and the adapter for a user's step function."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from condwins._numerics.arrays import IntArray
 from condwins.errors import InputError
+from condwins.finite.steps import KernelOutputError, StepFunction, call_step
 from condwins.models.lookup import PairLookup
-
-type StepFunction = Callable[[IntArray, np.random.Generator], ArrayLike]
 
 
 class ChainState(NamedTuple):
@@ -77,16 +76,21 @@ class StepKernel:
         self, *, state: ChainState, log_weights: PairLookup, out: IntArray
     ) -> KernelInfo:
         """See :meth:`Kernel.advance_chain`."""
-        rng, accepted_count = np.random.default_rng(state.rng_state), 0
-        for draw in range(len(out)):
-            runs = np.asarray(self.step(state.runs.astype(np.int64), rng))
-            is_numeric = runs.dtype.kind in "iuf" and runs.shape == state.runs.shape
-            if not (is_numeric and (np.abs(runs) < 2**31).all() and (runs % 1 == 0).all()):
-                raise InputError(
-                    f"step must return {len(state.runs)} integers, in the order of season.cells, "
-                    f"not {runs.tolist()!r:.80} (draw {state.iteration + draw})."
-                )
-            accepted_count += bool((runs != state.runs).any())
-            out[draw] = state.runs[:] = runs
+        rng = np.random.default_rng(state.rng_state)
+        accepted_count = 0
+        with convert_output_error():
+            for draw in range(len(out)):
+                out[draw] = call_step(self.step, state.runs, rng)
+                accepted_count += bool((out[draw] != state.runs).any())
+                state.runs[:] = out[draw]
         state.rng_state[0] = rng.integers(2**63)
         return KernelInfo(accepted_count, len(out))
+
+
+@contextmanager
+def convert_output_error() -> Iterator[None]:
+    """Raise InputError for a KernelOutputError, since ``finite`` cannot import ``errors``."""
+    try:
+        yield
+    except KernelOutputError as error:
+        raise InputError(str(error)) from None

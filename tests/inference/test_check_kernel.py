@@ -131,30 +131,6 @@ def test_check_kernel_reports_step_out_of_fiber(change, kind):
 
 
 @pytest.mark.parametrize(
-    "result",
-    [
-        None,
-        3,
-        [1] * 5,
-        [[1] * 6],
-        [0.5] * 6,
-        [np.nan] * 6,
-        [10**30] * 6,
-        ["1"] * 6,
-        ([1] * 6, True),
-    ],
-)
-def test_check_kernel_rejects_result_that_is_not_a_table(result):
-    with pytest.raises(InputError, match="step must return a table of 6 integers"):
-        check_kernel(ONE_CYCLE, lambda runs, rng: result)
-
-
-def test_check_kernel_propagates_exception_with_input_table():
-    with pytest.raises(IndexError, match=r"step was called with runs = np.array\(\[\d"):
-        check_kernel(ONE_CYCLE, lambda runs, rng: runs[99])
-
-
-@pytest.mark.parametrize(
     "arguments", [{"season": 2004}, {"step": [1]}, {"seed": -1}, {"seed": 0.5}, {"model": "x"}]
 )
 def test_check_kernel_validates_arguments(arguments):

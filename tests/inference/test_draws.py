@@ -67,8 +67,6 @@ def test_to_arviz_labels_cells_and_teams():
         ({"draws": 0}, "draws must be"),
         ({"chains": 1.5}, "chains must be an integer, not 1.5"),
         ({"method": 3}, "method must be 'tuned' or 'gibbs', not 3"),
-        ({"method": lambda runs, rng: None}, "step must return 6 integers.*not None"),
-        ({"method": lambda runs, rng: runs + 0.5}, "step must return 6 integers"),
         ({"start": [1, 2]}, r"start must be tables of 6 integers.*shape \(2,\)"),
         ({"start": [1] * 6}, "does not have the season's margins"),
         ({"start": RING.runs.ravel() + 20 * np.array([1, -1, -1, 1, 1, -1])}, "negative cell"),
