@@ -1,15 +1,21 @@
-"""Exact transition matrices of correct and buggy kernels, built without ``condwins.finite``."""
+"""Exact transition matrices of correct and buggy kernels, and adapters for checking them."""
 
 from bisect import bisect
-from itertools import product
+from functools import reduce
+from itertools import combinations, product
 
 import numpy as np
+from leagues import build_season
 from scipy.special import gammaln
 
+from condwins.finite.kernel_check import run_stages
+from condwins.finite.transitions import KernelProbe
 from condwins.inference.sampler_check import build_fiber
+from condwins.sampler.enumeration import enumerate_fiber
+from condwins.sampler.graph import ScheduleGraph
 
 BUGS = ("no_hastings", "wrong_weight", "missing_moves", "accepted_only", "repair")
-CORRECT_KERNELS = ("metropolis", "barker", "gibbs", "lazy")
+CORRECT_KERNELS = ("metropolis", "barker", "gibbs", "scan", "lazy")
 
 
 def find_moves(fiber):
@@ -85,8 +91,10 @@ class KernelMatrices:
                 return self.build_metropolis(proposals, accept=lambda ratio: ratio / (1 + ratio))
             case "gibbs":
                 return np.mean(self.build_gibbs_updates(), axis=0)
+            case "scan":
+                return reduce(np.matmul, self.build_gibbs_updates())
             case "lazy":
-                return 0.9 * np.eye(count) + 0.1 * metropolis
+                return fill_diagonal(0.1 * metropolis)
             case "no_hastings":
                 return self.build_metropolis(normalize_rows(proposals))
             case "wrong_weight":
@@ -102,11 +110,35 @@ class KernelMatrices:
                 repair = np.linalg.solve(np.eye(len(ties)) - ties[:, count:], ties[:, :count])
                 return sweep[:, :count] + sweep[:, count:] @ repair
 
+    def build_bottleneck(self, is_inside, crossing_rate, weight_factor=1):
+        """Return Metropolis with the proposals across a cut thinned, and one side reweighted."""
+        is_crossing = is_inside[:, None] != is_inside
+        proposals = self.build_proposals() * np.where(is_crossing, crossing_rate, 1)
+        log_weights = self.log_weights[: self.state_count] + np.log(weight_factor) * is_inside
+        return self.build_metropolis(proposals, log_weights)
+
+    def build_blocked(self, is_source, is_destination, rate=0):
+        """Return Metropolis with the moves from one mask to another scaled by ``rate``."""
+        factors = np.where(np.outer(is_source, is_destination), rate, 1)
+        return fill_diagonal(self.build("metropolis") * factors)
+
+    def select_half(self, values):
+        """Return a mask of the states with the lowest ``values``, of probability about 1/2."""
+        order = np.argsort(values, stable=True)
+        return (self.fiber.probability[order].cumsum() <= 0.5)[np.argsort(order)]
+
+    def select_state(self, probability):
+        """Return a mask of the one state whose probability is closest to ``probability``."""
+        state = np.abs(np.log(self.fiber.probability / probability)).argmin()
+        return np.arange(self.state_count) == state
+
     def compute_bias(self, matrix):
         """Return the total variation between the target and the limit from the observed table."""
         start = self.fiber.state_by_table[tuple(self.fiber.observed.tolist())]
-        limit = np.linalg.matrix_power((matrix + np.eye(len(matrix))) / 2, 2**20)[start]
-        return np.abs(limit - self.fiber.probability).sum() / 2
+        power = (matrix + np.eye(len(matrix))) / 2
+        for _ in range(36):
+            power = normalize_rows(power @ power)
+        return np.abs(power[start] - self.fiber.probability).sum() / 2
 
 
 def normalize_rows(matrix):
@@ -125,3 +157,39 @@ def build_step(fiber, matrix):
         return fiber.tables[successors[state][bisect(thresholds[state], rng.random())]]
 
     return step
+
+
+class MatrixProbe(KernelProbe):
+    """Samples all the steps of a round at once, from a transition matrix."""
+
+    def __init__(self, fiber, matrix, seed):
+        super().__init__(fiber, None, seed)
+        self.cumulative = (matrix * (matrix > 1e-15)).cumsum()
+
+    def compute_destinations(self, starts):
+        indices = self.cumulative.searchsorted(starts + self.step_rng.random(len(starts)))
+        return indices % len(self.fiber.tables)
+
+
+def examine_matrix(fiber, matrix, seed=1):
+    """Return the findings of ``check_kernel`` for a transition matrix."""
+    return run_stages(MatrixProbe(fiber, matrix, seed))
+
+
+def generate_kernels(league_count, max_state_count, seed=1):
+    """Return the KernelMatrices of random leagues of three or four teams."""
+    rng = np.random.default_rng(seed)
+    kernels = []
+    while len(kernels) < league_count:
+        max_score = rng.integers(2, 7)
+        season = build_season(
+            [
+                (*pair, *rng.choice(max_score + 1, 2, replace=False))
+                for pair in combinations("ABCD"[: rng.integers(3, 5)], 2)
+                for _ in range(rng.integers(pair[1] != "D", 4))
+            ]
+        )
+        tables = enumerate_fiber(ScheduleGraph(season), limit=max_state_count)
+        if tables is not None and len(tables) > 1:
+            kernels.append(KernelMatrices(season))
+    return kernels

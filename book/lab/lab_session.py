@@ -72,7 +72,7 @@ def run_lab(source: str, fiber_json: str, cycles_json: str, post: Callable[[str]
         send(describe_error(error))
     else:
         lines = format_lines(fiber, findings)
-        send({"type": "verdict", "passed": not findings.failures, "lines": lines})
+        send({"type": "verdict", "verdict": findings.verdict, "lines": lines})
 
 
 def build_league_names(fiber: Fiber, cycles: IntArray) -> dict[str, object]:

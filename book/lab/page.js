@@ -90,10 +90,10 @@ const messageHandlers = {
     if (matchMedia("(prefers-reduced-motion)").matches) player.pauseAt(player.stepCount);
     else player.play();
   },
-  verdict({ passed, lines: [heading, ...lines] }) {
+  verdict({ verdict, lines: [heading, ...lines] }) {
     setRunning(false);
     const paragraphs = lines.map((line) => createElement("p", line.replace(/^- /, "")));
-    showStatus(passed ? "passed" : "failed", heading, paragraphs);
+    showStatus(verdict, heading, paragraphs);
   },
   error({ heading, line, text }) {
     setRunning(false);

@@ -5,7 +5,8 @@ import numpy as np
 from .arrays import FloatArray
 from .fiber import Fiber
 from .findings import Statistic
-from .invariance import MIN_VARIANCE, Transitions
+from .invariance import MIN_VARIANCE
+from .transitions import Transitions
 
 MAX_FIT_Z = 4  # A candidate distribution is rejected if any z-score exceeds this.
 MIN_EXCESS_Z = 3
@@ -64,8 +65,9 @@ def compute_imbalance(
 
 def find_excess_mass(transitions: Transitions, target: FloatArray) -> dict[int, float]:
     """Return the probability after one step of the states with the most significant net inflow."""
-    net_inflow, move_count = transitions.count_moves(len(target))
-    z_scores = net_inflow / np.sqrt(move_count + 1)
+    entry_counts, exit_counts = transitions.count_moves()
+    net_inflow = entry_counts - exit_counts
+    z_scores = net_inflow / np.sqrt(entry_counts + exit_counts + 1)
     order = np.argsort(-z_scores, stable=True)[:REPORTED_STATE_COUNT]
     return {
         int(state): float(min(1, target[state] + net_inflow[state] / transitions.counts.sum()))

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from .arrays import BoolArray, FloatArray, IntArray
-from .findings import ConstraintViolation
+from .findings import ConstraintViolation, StateSet
 from .steps import Table
 
 
@@ -59,6 +59,17 @@ class Fiber:
     def log_probability(self) -> FloatArray:
         """The log target, rounded so that equally probable tables tie on every processor."""
         return np.asarray(np.log(self.probability.clip(1e-300)).round(9))
+
+    @cached_property
+    def mode(self) -> int:
+        """The most probable state."""
+        return int(self.log_probability.argmax())
+
+    def describe_states(self, kind: str, is_member: BoolArray) -> StateSet:
+        """Return the size, the probability and the likeliest state of the mask ``is_member``."""
+        likeliest_state = int(np.where(is_member, self.log_probability, -np.inf).argmax())
+        mass = float(self.probability @ is_member)
+        return StateSet(kind, int(is_member.sum()), mass, likeliest_state)
 
     def find_tied_pairs(self, tables: IntArray) -> BoolArray:
         """Return whether each pair's run totals need a tied game, shape (draw, pair)."""

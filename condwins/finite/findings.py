@@ -1,9 +1,21 @@
 """The results of checking a sampler, as data. ``condwins.report.sampler_check`` formats them."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from .arrays import FloatArray
+
+type Verdict = Literal["passed", "failed", "inconclusive"]
+
+MAX_DISTANCE = 0.1  # A kernel passes only if its total variation distance is bounded by this.
+# These kinds of failure are a lack of evidence, and not evidence of a bug.
+INCONCLUSIVE_KINDS = (
+    "too short to tell",
+    "too few moves",
+    "too many tables",
+    "no observed exit",
+    "no observed entry",
+)
 
 
 class Statistic(NamedTuple):
@@ -11,7 +23,7 @@ class Statistic(NamedTuple):
 
     Attributes:
         kind: A key of :func:`condwins.finite.statistics.build_statistics`.
-        subject: The state, cell or team that it refers to, or the number of tables in a tail.
+        subject: The state, cell or team that it refers to, or the number of tables in a set.
     """
 
     kind: str
@@ -49,22 +61,38 @@ class InsufficientDraws:
 
 
 @dataclass(frozen=True)
-class UnreachedStates:
-    """States that a chain never visited, or that a kernel does not connect to the others."""
+class InsufficientMoves:
+    """Too few steps from the target moved, or crossed the slowest cut, to bound the distance."""
 
-    state_count: int
-    mass: float
-    likeliest_state: int
-    kind: str = "unreached tables"
+    move_count: int
+    crossing_count: int
+    kind: str = "too few moves"
 
 
 @dataclass(frozen=True)
-class AbsorbingStates:
-    """States that a kernel enters and never leaves."""
+class OversizedFiber:
+    """The fiber has too many states to estimate a kernel's transition matrix."""
 
+    max_state_count: int
+    kind: str = "too many tables"
+
+
+@dataclass(frozen=True)
+class StateSet:
+    """States that a chain never visited, or that a kernel was not observed to enter or to leave.
+
+    Attributes:
+        kind: ``"unreached tables"``, ``"absorbing tables"``, ``"no observed exit"`` or
+            ``"no observed entry"``.
+        state_count: The number of states.
+        mass: Their total probability under the target.
+        likeliest_state: The most probable of them.
+    """
+
+    kind: str
     state_count: int
+    mass: float
     likeliest_state: int
-    kind: str = "absorbing tables"
 
 
 @dataclass(frozen=True)
@@ -79,7 +107,12 @@ class BiasedMean:
 
 
 type Failure = (
-    ConstraintViolation | InsufficientDraws | UnreachedStates | AbsorbingStates | BiasedMean
+    ConstraintViolation
+    | InsufficientDraws
+    | InsufficientMoves
+    | OversizedFiber
+    | StateSet
+    | BiasedMean
 )
 
 
@@ -91,11 +124,21 @@ class Findings:
         sample_size: The number of draws, or of calls of the kernel.
         failures: At most one failure of each kind. Empty if the check passed.
         wins: Each team's exact mean, sampled mean and tolerance, shape (team, 3), if tested.
+        misfit: The size of the bias found, for comparing the models that one sampler fails.
     """
 
     sample_size: int
     failures: list[Failure]
     wins: FloatArray | None = None
+    misfit: float = 0.0
+
+    @property
+    def verdict(self) -> Verdict:
+        """Whether there is no failure, evidence of a bug, or only a lack of evidence."""
+        if not self.failures:
+            return "passed"
+        is_inconclusive = all(failure.kind in INCONCLUSIVE_KINDS for failure in self.failures)
+        return "inconclusive" if is_inconclusive else "failed"
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,14 +151,14 @@ class KernelFindings(Findings):
         likely_bug: A key of ``condwins.report.sampler_check.BUG_DESCRIPTIONS``.
         is_reversible: Whether the transitions are consistent with detailed balance.
         period: The period of the observed transition graph.
-        detectable_distance: The total variation distance between the stationary distribution and
-            the target that the least sensitive statistic detects with probability 1/2.
-        negligible_states: Unconnected states whose total probability is too small to fail.
+        distance_bound: An upper confidence limit on the total variation distance between the
+            stationary distribution and the target, if the kernel passed.
+        unentered_states: The states with no observed path from the mode, if the kernel passed.
     """
 
     excess_mass: dict[int, float] = field(default_factory=dict)
     likely_bug: str | None = None
     is_reversible: bool | None = None
     period: int | None = None
-    detectable_distance: float | None = None
-    negligible_states: UnreachedStates | None = None
+    distance_bound: float | None = None
+    unentered_states: StateSet | None = None

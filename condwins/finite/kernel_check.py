@@ -1,89 +1,41 @@
 """Checks a kernel against an enumerated target, from single steps and with no chain.
 
-A kernel is correct if it stays in the fiber, leaves the target invariant and is irreducible.
+A kernel fails if it leaves the fiber, changes the target or is reducible. It passes if the steps
+also bound its distance from the target. Otherwise the check is inconclusive.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from .arrays import BoolArray, FloatArray, IntArray
+from . import connectivity
 from .diagnosis import find_excess_mass, find_likely_bug
+from .distance import MAX_STATE_COUNT, compute_distance_bound
 from .fiber import Fiber
-from .findings import AbsorbingStates, Failure, KernelFindings, Statistic, UnreachedStates
-from .graph import compute_distances, compute_graph_period, label_components
-from .invariance import (
-    CRITICAL_Z,
-    Drift,
-    Transitions,
-    estimate_drift,
-    fit_inflow_statistic,
-    is_consistent_with_detailed_balance,
-)
-from .statistics import (
-    build_bug_statistics,
-    build_statistics,
-    find_biased_means,
-    select_wins,
-)
-from .steps import StepFunction, call_step
+from .findings import MAX_DISTANCE, Failure, InsufficientMoves, KernelFindings, OversizedFiber
+from .graph import compute_graph_period
+from .invariance import CRITICAL_Z, InvarianceTest
+from .statistics import build_bug_statistics, build_statistics
+from .steps import StepFunction
+from .transitions import KernelProbe, OutsideFiberError
 
-# The invariance test is sequential. Each stage has a total number of calls, and the z-score that
-# justifies another stage. A real bias has a z-score that grows with the square root of the calls.
+# The check is sequential. Each stage has a total number of steps from the target, and the z-score
+# that justifies another stage. A bias has a z-score that grows with the square root of the steps.
 STAGES = (
     *[(call_count, 3.0) for call_count in (12_000, 18_000, 26_000, 36_000, 48_000, 62_000, 80_000)],
     *[(110_000, 3.4), (150_000, 3.8), (200_000, 4.2), (280_000, CRITICAL_Z)],
 )
-# The test goes beyond either of these only while a z-score is suspicious.
-MAX_ROUTINE_CALL_COUNT = 80_000
-MAX_ROUTINE_MOVE_COUNT = 15_000  # Calls that change the table: the others carry little information.
-TARGET_DISTANCE = 0.02  # The test may stop once it has excluded a bias of this total variation,
-EXCLUSION_Z = 2.5  # by this many standard errors.
+# The minimum sample is this many steps from the target, or this many moves among them.
+MIN_CALL_COUNT = 80_000
+MIN_MOVE_COUNT = 11_000
+# A small fiber needs fewer steps: the first stage, and this many for each state.
+MIN_CALLS_PER_STATE = 2_000
+# After one of these, only a suspicious z-score extends a check that is inconclusive.
+MAX_CALL_COUNT = 200_000
+MAX_MOVE_COUNT = 50_000
 
-PROBE_CALL_COUNT = 3_000  # The minimum number of calls in one round of the irreducibility test.
-MAX_STALLED_ROUND_COUNT = 4
-NEGLIGIBLE_MASS = 0.001  # Unconnected states are a failure only above this total probability.
-ABSORPTION_P_VALUE = 1e-6
-
-
-class OutsideFiberError(Exception):
-    """A step left the fiber. The argument is the findings."""
-
-
-class KernelProbe:
-    """Calls a step function from chosen states, and records the distinct transitions."""
-
-    def __init__(self, fiber: Fiber, step: StepFunction, seed: int) -> None:
-        self.fiber, self.step = fiber, step
-        self.start_rng, self.step_rng = np.random.default_rng(seed).spawn(2)
-        self.edges: IntArray = np.empty((0, 2), dtype=np.int64)
-        self.call_count = 0
-
-    def sample_transitions(self, weights: FloatArray, call_count: int) -> IntArray:
-        """Step once from each of ``call_count`` states drawn in proportion to ``weights``."""
-        starts = self.start_rng.choice(len(weights), call_count, p=weights / weights.sum())
-        return self.step_from(starts)
-
-    def step_from(self, starts: IntArray) -> IntArray:
-        """Step once from each state in ``starts``. Return the transitions, shape (call, 2)."""
-        edges = np.column_stack([starts, self.compute_destinations(starts)])
-        self.call_count += len(starts)
-        distinct = Transitions.from_edges(np.vstack([self.edges, edges]), len(self.fiber.tables))
-        self.edges = np.column_stack([distinct.sources, distinct.destinations])
-        return edges
-
-    def compute_destinations(self, starts: IntArray) -> list[int]:
-        """Return the state after one step from each start, or raise OutsideFiberError."""
-        fiber, destinations = self.fiber, list[int]()
-        for start in starts.tolist():
-            table = call_step(self.step, fiber.tables[start], self.step_rng)
-            if (state := fiber.state_by_table.get(table)) is None:
-                violations = fiber.find_constraint_violations(np.array([table]))
-                failures: list[Failure] = [replace(each, start_state=start) for each in violations]
-                call_count = self.call_count + len(destinations) + 1
-                raise OutsideFiberError(KernelFindings(call_count, failures))
-            destinations.append(state)
-        return destinations
+INITIAL_CALL_COUNT = 2_000
+CONFIRMATION_CALL_COUNT = 2_000
 
 
 def examine_kernel(fiber: Fiber, step: StepFunction, seed: int = 1) -> KernelFindings:
@@ -98,147 +50,123 @@ def examine_kernel(fiber: Fiber, step: StepFunction, seed: int = 1) -> KernelFin
         KernelOutputError: ``step`` returned something other than a table.
     """
     try:
-        return run_tests(KernelProbe(fiber, step, seed))
+        return run_stages(KernelProbe(fiber, step, seed))
     except OutsideFiberError as error:
         findings: KernelFindings = error.args[0]
         return findings
 
 
-def run_tests(probe: KernelProbe) -> KernelFindings:
-    """Test invariance and irreducibility, and diagnose a failure."""
+def run_stages(probe: KernelProbe) -> KernelFindings:
+    """Take more steps until the kernel fails or passes, or a limit on their number is reached."""
     fiber = probe.fiber
-    target, state_count = fiber.probability, len(fiber.tables)
+    states = np.arange(len(fiber.tables))
     # Boundary bugs occur in improbable states, so every state is a start at least once.
-    probe.step_from(np.resize(np.arange(state_count), max(state_count, PROBE_CALL_COUNT)))
+    probe.step_from(np.resize(states, max(len(states), INITIAL_CALL_COUNT)))
+    statistics = build_statistics(fiber) | build_bug_statistics(fiber, probe.transitions.edges)
+    min_call_count = min(MIN_CALL_COUNT, STAGES[0][0] + MIN_CALLS_PER_STATE * len(states))
 
-    values_by_statistic = build_statistics(fiber) | build_bug_statistics(fiber, probe.edges)
-    values = np.column_stack(list(values_by_statistic.values()))
-    statistics = list(values_by_statistic)
-    transitions, drift, inflow_drift = run_invariance_test(probe, values)
-    # The fitted statistic is hard to interpret, so it is reported only if no other is biased.
-    biases = find_biased_means(statistics, drift.means)
-    biases = biases or find_biased_means([Statistic("inflow")], inflow_drift.means)
-    unreached, absorbing = run_irreducibility_test(probe, transitions)
-    is_negligible = unreached is not None and unreached.mass < NEGLIGIBLE_MASS
+    for call_count, suspicious_z in STAGES:
+        extend_sample(probe, call_count - len(probe.target_edges))
+        test = InvarianceTest(probe, statistics)
+        move_count = probe.target_move_count
+        has_min_sample = call_count >= min_call_count or move_count >= MIN_MOVE_COUNT
+        has_max_sample = call_count >= MAX_CALL_COUNT or move_count >= MAX_MOVE_COUNT
+        # The margin above CRITICAL_Z leaves enough evidence to diagnose the bug.
+        if test.max_z > (1 if has_min_sample else 1.5) * CRITICAL_Z:
+            return diagnose_bias(probe, test)
+        # A kernel that never repeats a state may be a jump chain.
+        is_suspicious = test.max_z > suspicious_z or test.transitions.has_no_repeats
+        if not has_min_sample or (is_suspicious and call_count < STAGES[-1][0]):
+            continue
+        findings = judge_unbiased_kernel(probe, test)
+        is_bound_possible = move_count > 0 and len(states) <= MAX_STATE_COUNT
+        if findings.verdict != "inconclusive" or has_max_sample or not is_bound_possible:
+            break
+    return findings
 
-    failures = [None if is_negligible else unreached, absorbing, *biases]
+
+def extend_sample(probe: KernelProbe, call_count: int) -> None:
+    """Step ``call_count`` times from the target, and a fraction of that in each search."""
+    probe.step_from_target(call_count)
+    probe.step_from(probe.draw_states(np.ones(len(probe.fiber.tables)), call_count // 10))
+    connectivity.search_for_exits(probe, call_count // 4)
+    connectivity.search_for_entries(probe, call_count // 10)
+
+
+def diagnose_bias(probe: KernelProbe, test: InvarianceTest) -> KernelFindings:
+    """Return the findings for a kernel that does not leave the target invariant."""
+    failures = [*connectivity.find_connectivity_failures(probe), *test.find_biases()]
+    return KernelFindings(
+        probe.call_count,
+        failures,
+        test.wins,
+        misfit=test.misfit,
+        excess_mass=find_excess_mass(test.transitions, probe.fiber.probability),
+        likely_bug=find_likely_bug(probe.fiber, test.transitions, test.statistics),
+        is_reversible=False,
+    )
+
+
+def judge_unbiased_kernel(probe: KernelProbe, test: InvarianceTest) -> KernelFindings:
+    """Return the findings for a kernel in which the invariance test found no bias."""
+    fiber = probe.fiber
     findings = KernelFindings(
         probe.call_count,
-        [failure for failure in failures if failure],
-        select_wins(statistics, drift.means),
-        is_reversible=not biases
-        and is_consistent_with_detailed_balance(transitions, target, values),
-        period=compute_graph_period(probe.edges, state_count, int(target.argmax())) or None,
-        negligible_states=unreached if is_negligible else None,
+        connectivity.find_connectivity_failures(probe),
+        test.wins,
+        is_reversible=test.is_consistent_with_detailed_balance(),
     )
-    if biases:
-        likely_bug = find_likely_bug(fiber, transitions, values_by_statistic)
-        excess_mass = find_excess_mass(transitions, target)
-        return replace(findings, likely_bug=likely_bug, excess_mass=excess_mass)
-    if unreached and not is_negligible:
-        has_moves = (probe.edges[:, 0] != probe.edges[:, 1]).any()
-        return replace(findings, likely_bug="missing_moves" if has_moves else "never_moves")
-    distance = min(1.0, CRITICAL_Z * float(drift.distance_per_z.max()))
-    return replace(findings, detectable_distance=distance)
+    if findings.failures:
+        is_separated = connectivity.find_separated_states(probe).any()
+        return replace(findings, likely_bug="missing_moves" if is_separated else None)
+    if len(fiber.tables) > 1 and not probe.transitions.move_counts.any():
+        has_no_entry = connectivity.find_states_without_entry(probe)
+        unreached = fiber.describe_states("unreached tables", has_no_entry)
+        # A step that draws random numbers may have a move probability too low to observe.
+        failure = InsufficientMoves(0, 0) if probe.has_used_rng else unreached
+        return replace(findings, failures=[failure], likely_bug="never_moves")
+    if missing_evidence := find_missing_evidence(probe, test, bool(findings.is_reversible)):
+        return replace(findings, failures=[missing_evidence])
+
+    distance = confirm_distance_bound(probe)
+    findings = replace(findings, sample_size=probe.call_count)
+    if distance > MAX_DISTANCE:
+        failure = InsufficientMoves(probe.target_move_count, test.crossing_count)
+        return replace(findings, failures=[failure])
+    has_no_entry = connectivity.find_states_without_entry(probe)
+    return replace(
+        findings,
+        distance_bound=distance,
+        period=compute_graph_period(probe.transitions.edges, len(fiber.tables), fiber.mode),
+        unentered_states=fiber.describe_states("no observed entry", has_no_entry),
+    )
 
 
-def run_invariance_test(probe: KernelProbe, values: FloatArray) -> tuple[Transitions, Drift, Drift]:
-    """Sample transitions from the target until a drift is significant or a bias is excluded.
+def find_missing_evidence(
+    probe: KernelProbe, test: InvarianceTest, is_reversible: bool
+) -> Failure | None:
+    """Return the reason that the transitions support no pass, whatever the distance bound."""
+    fiber = probe.fiber
+    if len(fiber.tables) > MAX_STATE_COUNT:
+        return OversizedFiber(MAX_STATE_COUNT)
+    has_no_exit = connectivity.find_states_without_exit(probe)
+    if has_no_exit.any() and probe.target_move_count < connectivity.MIN_OBSERVED_MOVE_COUNT:
+        return InsufficientMoves(probe.target_move_count, test.crossing_count)
+    if has_no_exit.any():
+        return fiber.describe_states("no observed exit", has_no_exit)
+    is_avoided = connectivity.find_avoided_states(probe)
+    if is_reversible and is_avoided.any():
+        return fiber.describe_states("no observed entry", is_avoided)
+    return None
 
-    Returns:
-        The transitions, the drift of the columns of ``values``, and the drift of a statistic
-        that is fitted to the first half of the transitions and tested on the second.
+
+def confirm_distance_bound(probe: KernelProbe) -> float:
+    """Return the bound on the distance, after more steps from the states that are left slowest.
+
+    One exit that was observed by luck would otherwise hide how long the chain stays in them.
     """
-    target, state_count = probe.fiber.probability, len(values)
-    edges: IntArray = np.empty((0, 2), dtype=np.int64)
-    for call_count, suspicious_z in STAGES:
-        edges = np.vstack([edges, probe.sample_transitions(target, call_count - len(edges))])
-        transitions = Transitions.from_edges(edges, state_count)
-        drift = estimate_drift(transitions, target, values)
-        training, held_out = (
-            Transitions.from_edges(half, state_count) for half in np.split(edges, 2)
-        )
-        inflow = fit_inflow_statistic(training, state_count)
-        inflow_drift = estimate_drift(held_out, target, inflow[:, None])
-
-        z_scores, inflow_z = np.abs(drift.z_scores), inflow_drift.z_scores[0]
-        max_z = max(z_scores.max(), inflow_z)
-        distance_bound = ((z_scores + EXCLUSION_Z) * drift.distance_per_z).max()
-        is_sufficient = (
-            distance_bound < TARGET_DISTANCE
-            or call_count >= MAX_ROUTINE_CALL_COUNT
-            or (edges[:, 0] != edges[:, 1]).sum() >= MAX_ROUTINE_MOVE_COUNT
-        )
-        # One z-score exceeds z − 1 by chance about as often as the maximum of all exceeds z.
-        # A kernel that never repeats a state may be a jump chain.
-        is_suspicious = max(max_z, inflow_z + 1) > suspicious_z or transitions.has_no_repeats
-        # The margin above CRITICAL_Z leaves enough evidence to diagnose the bug.
-        if max_z > 1.5 * CRITICAL_Z or (
-            is_sufficient and (max_z > CRITICAL_Z or not is_suspicious)
-        ):
-            break
-    return transitions, drift, inflow_drift
-
-
-def run_irreducibility_test(
-    probe: KernelProbe, transitions: Transitions
-) -> tuple[UnreachedStates | None, AbsorbingStates | None]:
-    """Step from the states that are not yet connected to the rest, until that stops connecting any.
-
-    An invariant target with full support allows no transient state. So a transition in either
-    direction connects two states, and an improbable state need only be observed to exit.
-    """
-    target, state_count = probe.fiber.probability, len(probe.fiber.tables)
-    call_count = max(PROBE_CALL_COUNT, state_count)
-    is_unconnected = find_unconnected_states(probe.edges, target)
-    stalled_round_count = 0
-    while is_unconnected.any() and stalled_round_count < MAX_STALLED_ROUND_COUNT:
-        mass = float(target @ is_unconnected)
-        # Half of the starts are uniform, to find the exits that lie in improbable states.
-        uniform_weight = mass / is_unconnected.sum() + 1e-300
-        probe.sample_transitions(is_unconnected * (target + uniform_weight), call_count)
-        is_unconnected = find_unconnected_states(probe.edges, target)
-        has_progress = NEGLIGIBLE_MASS < target[is_unconnected].sum() < 0.98 * mass
-        stalled_round_count = 0 if has_progress else stalled_round_count + 1
-    unreached = None
-    if is_unconnected.any():
-        mass, likeliest = (
-            float(target @ is_unconnected),
-            find_likeliest(probe.fiber, is_unconnected),
-        )
-        unreached = UnreachedStates(int(is_unconnected.sum()), mass, likeliest)
-    return unreached, find_absorbing_states(probe, transitions)
-
-
-def find_unconnected_states(edges: IntArray, target: FloatArray) -> BoolArray:
-    """Return a mask of the states outside the most probable weakly connected component."""
-    labels = label_components(edges, len(target))
-    return np.asarray(labels != np.bincount(labels, target).round(12).argmax())
-
-
-def find_absorbing_states(probe: KernelProbe, transitions: Transitions) -> AbsorbingStates | None:
-    """Detect states that are entered and never left, however small their drift in one step."""
-    target, state_count = probe.fiber.probability, len(probe.fiber.tables)
-    mode = int(target.argmax())
-    for _ in range(MAX_STALLED_ROUND_COUNT):
-        is_closed = compute_distances(probe.edges[:, ::-1], state_count, mode) < 0
-        is_entry = ~is_closed[transitions.sources] & is_closed[transitions.destinations]
-        if not is_entry.any():
-            return None
-        entry_states = transitions.destinations[is_entry]
-        is_trap = compute_distances(probe.edges, state_count, entry_states) >= 0
-        probe.sample_transitions(is_trap * (target + 1e-300), PROBE_CALL_COUNT)
-    if (compute_distances(probe.edges[:, ::-1], state_count, mode)[is_trap] >= 0).any():
-        return None
-    # Under invariance the flows in and out are equal, so each crossing is an entry with a
-    # probability that depends only on how densely the two sides were sampled.
-    expected_start_count = transitions.counts.sum() * target[is_trap].sum()
-    entry_probability = expected_start_count / (2 * expected_start_count + PROBE_CALL_COUNT)
-    if entry_probability ** transitions.counts[is_entry].sum() > ABSORPTION_P_VALUE:
-        return None
-    return AbsorbingStates(int(is_trap.sum()), find_likeliest(probe.fiber, is_trap))
-
-
-def find_likeliest(fiber: Fiber, is_candidate: BoolArray) -> int:
-    """Return the most probable state in the mask ``is_candidate``."""
-    return int(np.where(is_candidate, fiber.log_probability, -np.inf).argmax())
+    bound = compute_distance_bound(probe)
+    if bound.distance > MAX_DISTANCE:
+        return bound.distance
+    probe.step_from(probe.draw_states(bound.relaxation_times**4 + 1, CONFIRMATION_CALL_COUNT))
+    return compute_distance_bound(probe).distance

@@ -34,6 +34,8 @@ class Draws:
         runs: The tables, as integers of shape (chain, draw, cell).
         acceptance_rate: Each chain's fraction of accepted proposals, if :func:`sample` ran it.
         target: The :class:`TargetDistribution` of ``season`` and ``model``.
+        is_model_chosen: False if a step function made the draws and no model was named, so that
+            ``model`` is only the default.
     """
 
     season: Season
@@ -41,12 +43,14 @@ class Draws:
     runs: IntArray = field(repr=False)
     acceptance_rate: FloatArray | None = field(default=None, repr=False)
     target: TargetDistribution = field(default=None, repr=False)  # type: ignore[assignment]
+    is_model_chosen: bool = field(default=True, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "model", score_model(self.model, self.season))
         object.__setattr__(self, "runs", convert_tables("runs", self.runs, self.season))
         if not self.target or (self.target.season, self.target.model) != (self.season, self.model):
             object.__setattr__(self, "target", TargetDistribution(self.season, self.model))
+            object.__setattr__(self, "is_model_chosen", True)
 
     @property
     def cells(self) -> list[tuple[str, str]]:
@@ -87,7 +91,7 @@ class Draws:
 
 def sample(
     season: Season,
-    model: str | ScoreModel = DEFAULT_MODEL,
+    model: str | ScoreModel | None = None,
     *,
     draws: int = 1000,
     chains: int = 4,
@@ -100,7 +104,8 @@ def sample(
 
     Args:
         season: The season whose margins every table keeps.
-        model: ``"calibrated"``, or ``"annis"`` for the paper's.
+        model: ``"calibrated"`` (the default), or ``"annis"`` for the paper's. A step function has
+            its own target, so name that model to get its expected wins.
         draws: The number of draws to keep from each chain.
         chains: The number of independent chains.
         seed: The same seed gives the same draws on any processor.
@@ -117,7 +122,7 @@ def sample(
     Raises:
         InputError: An argument is invalid, or the Gibbs sampler may be reducible on this schedule.
     """
-    target = TargetDistribution(season, model)
+    target = TargetDistribution(season, DEFAULT_MODEL if model is None else model)
     validate_integer("draws", draws, 1)
     validate_integer("chains", chains, 1)
     validate_integer("warm_up", 0 if warm_up is None else warm_up, 0)
@@ -140,4 +145,5 @@ def sample(
     # A user's step function may not be thread-safe, so its chains run one after another.
     map_chains = map if isinstance(kernel, StepKernel) else map_in_parallel
     acceptance_rates = np.array(list(map_chains(run_chain, range(chains))))
-    return Draws(season, target.model, runs, acceptance_rates, target)
+    is_model_chosen = model is not None or not isinstance(kernel, StepKernel)
+    return Draws(season, target.model, runs, acceptance_rates, target, is_model_chosen)

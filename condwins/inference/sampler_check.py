@@ -1,6 +1,7 @@
 """Checks a user's draws or kernel against the enumerated target of a small league."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,15 +9,16 @@ from numpy.typing import ArrayLike
 from scipy.stats import t as student_t
 
 from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
-from condwins.defaults import DEFAULT_MODEL, DEFAULT_SEED
+from condwins.defaults import DEFAULT_SEED
 from condwins.errors import InputError, validate_integer, validate_type
+from condwins.finite import compute_total_variation
 from condwins.finite.fiber import Fiber
 from condwins.finite.findings import (
     Failure,
     Findings,
     InsufficientDraws,
     KernelFindings,
-    UnreachedStates,
+    Verdict,
 )
 from condwins.finite.kernel_check import examine_kernel
 from condwins.finite.statistics import (
@@ -43,6 +45,7 @@ MIN_ESS = 400  # Below this, adjacent batches are correlated and the error is un
 # A chain finds rare tables later than independent draws, so the missing-mass bound assumes this
 # fraction of its effective sample size.
 MISSING_MASS_ESS_FRACTION = 0.25
+SEASON_REMEDY = "Use Season.from_games or read_games."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,11 +54,22 @@ class SamplerCheck:
 
     fiber: Fiber
     findings: Findings
+    tested_models: tuple[str, ...] = ()  # Empty if the user chose the model.
+
+    @property
+    def verdict(self) -> Verdict:
+        """``"passed"``, ``"failed"``, or ``"inconclusive"`` if there was too little evidence."""
+        return self.findings.verdict
 
     @property
     def passed(self) -> bool:
         """Whether there was enough evidence to judge, and no test failed."""
-        return not self.findings.failures
+        return self.verdict == "passed"
+
+    @property
+    def model_name(self) -> str:
+        """The name of the model that the report is about."""
+        return self.fiber.model_name
 
     @property
     def title(self) -> str:
@@ -64,19 +78,20 @@ class SamplerCheck:
 
     @property
     def faults(self) -> dict[str, str]:
-        """A sentence for each kind of failure found.
+        """A sentence for each reason that the check did not pass, keyed by its kind.
 
-        The kinds are ``"negative runs"``, ``"broken margins"``, ``"infeasible tables"``,
-        ``"unreached tables"``, ``"too flat"``, ``"too peaked"``, ``"wrong frequencies"`` and
-        ``"wrong wins"``; also ``"too short to tell"`` for draws, and ``"absorbing tables"`` for a
-        kernel.
+        The kinds of failure are ``"negative runs"``, ``"broken margins"``, ``"infeasible tables"``,
+        ``"unreached tables"``, ``"absorbing tables"``, ``"too flat"``, ``"too peaked"``,
+        ``"wrong frequencies"`` and ``"wrong wins"``. An inconclusive check has
+        ``"too short to tell"`` for draws. For a kernel it has ``"too few moves"``,
+        ``"too many tables"``, ``"no observed exit"`` or ``"no observed entry"``.
         """
         return report.format_faults(self.fiber, self.findings)
 
     @property
     def notes(self) -> list[str]:
         """The report's other sentences, with the diagnosis of a failure or the limits of a pass."""
-        return report.format_notes(self.fiber, self.findings)
+        return report.format_notes(self.fiber, self.findings, self.tested_models)
 
     @property
     def wins(self) -> pd.DataFrame | None:
@@ -104,30 +119,46 @@ class SamplerCheck:
         """Whether a kernel is consistent with detailed balance, or None if that was not tested."""
         return self.findings.is_reversible if isinstance(self.findings, KernelFindings) else None
 
+    @property
+    def distance_bound(self) -> float | None:
+        """For a kernel that passed, a 99% upper confidence limit on its bias. Otherwise None.
+
+        The bias is the total variation distance between its stationary distribution and the target.
+        """
+        return self.findings.distance_bound if isinstance(self.findings, KernelFindings) else None
+
     def __bool__(self) -> bool:
         return self.passed
 
     def __repr__(self) -> str:
-        return report.format_report(self.fiber, self.findings)
+        return report.format_report(self.fiber, self.findings, self.tested_models)
 
 
 def check_kernel(
-    season: Season, step: StepFunction, model: str | ScoreModel = "annis", seed: int = DEFAULT_SEED
+    season: Season,
+    step: StepFunction,
+    model: str | ScoreModel | None = None,
+    seed: int = DEFAULT_SEED,
 ) -> SamplerCheck:
     """Test a step function against the exact target of a small league, with no chain.
 
-    It steps once from each of many tables drawn from the target, and tests that the results have
-    the same distribution (invariance). It also tests that the steps connect the tables
-    (irreducibility), and reports on detailed balance, which is not required. A correct kernel is
-    usually called 15,000 to 100,000 times, and fails in at most 1 run in 500. One step reveals
-    less about a kernel that mixes slowly, so a pass states the bias that it could have missed.
+    It steps from every table, and from many tables drawn from the target. It tests that the
+    results still follow the target (invariance), in particular across the slowest cut, and that
+    the steps connect the tables (irreducibility). Detailed balance is reported, but not required.
+
+    A kernel passes if no test fails, and the steps show that its stationary distribution is within
+    0.1 of the target in total variation. The verdict is inconclusive if the kernel mixes too slowly
+    for that, or the league has over 2,000 tables. A correct kernel is usually called 25,000 to
+    120,000 times, and fails in at most 1 run in 500. A kind of move that the kernel makes less
+    than once in about 2,000 moves may be reported as missing.
 
     Args:
         season: A league small enough to enumerate.
         step: ``step(runs, rng)`` takes a table, as an integer array in the order of
             ``season.cells``, and a numpy Generator. It returns the next table, and may modify
             ``runs``. It must keep no state between calls. Its exceptions propagate.
-        model: The model that defines the target: ``"annis"`` or ``"calibrated"``.
+        model: The model that defines the target. By default, whichever of ``"annis"`` and
+            ``"calibrated"`` the kernel fits, or else the closer.
         seed: The same seed gives the same verdict, if ``step`` uses only ``rng``.
 
     Returns:
@@ -138,9 +169,10 @@ def check_kernel(
     """
     validate_step(step)
     validate_integer("seed", seed, 0)
-    fiber = build_fiber(season, model)
     with convert_output_error():
-        return SamplerCheck(fiber, examine_kernel(fiber, step, seed))
+        return _check_models(
+            season, model, ("annis", "calibrated"), lambda fiber: examine_kernel(fiber, step, seed)
+        )
 
 
 def check_sampler(
@@ -153,11 +185,12 @@ def check_sampler(
 
     Args:
         season: A league small enough to enumerate.
-        draws: Tables in the order drawn, without the burn-in: :class:`Draws`, or a list or array of
+        draws: Tables in the order drawn, without the warm-up: :class:`Draws`, or a list or array of
             shape (draw, cell) or (chain, draw, cell). A table may also have the shape of
             ``season.runs`` or of ``season.grid()``.
-        model: The model that defines the target. By default that of the :class:`Draws`, or else
-            ``"calibrated"``.
+        model: The model that defines the target. By default that of the :class:`Draws`, if it was
+            chosen. Otherwise whichever of ``"calibrated"`` and ``"annis"`` the draws fit, or else
+            the closer.
 
     Returns:
         The verdict, with each statistic that is biased.
@@ -165,13 +198,18 @@ def check_sampler(
     Raises:
         InputError: The draws have the wrong shape, or the league has too many tables to enumerate.
     """
+    validate_type("season", season, Season, SEASON_REMEDY)
     if isinstance(draws, Draws):
-        model, draws = draws.model if model is None else model, draws.runs
-    fiber = build_fiber(season, DEFAULT_MODEL if model is None else model)
+        if model is None and draws.is_model_chosen:
+            model = draws.model
+        draws = draws.runs
     runs = convert_tables("draws", draws, season)
     if runs.ndim < 2:
         raise InputError(f"draws is one table. Give a list of tables, each {runs.size} integers.")
-    return SamplerCheck(fiber, _examine_draws(fiber, runs.reshape(-1, season.runs.size)))
+    runs = runs.reshape(-1, season.runs.size)
+    return _check_models(
+        season, model, ("calibrated", "annis"), lambda fiber: _examine_draws(fiber, runs)
+    )
 
 
 def validate_step(step: object) -> None:
@@ -182,7 +220,7 @@ def validate_step(step: object) -> None:
 
 def build_fiber(season: Season, model: str | ScoreModel) -> Fiber:
     """Enumerate the tables of ``season``, with their probabilities under ``model``."""
-    validate_type("season", season, Season, "Use Season.from_games or read_games.")
+    validate_type("season", season, Season, SEASON_REMEDY)
     target = TargetDistribution(season, model)
     tables = enumerate_fiber(ScheduleGraph(season))
     if tables is None:
@@ -197,6 +235,26 @@ def build_fiber(season: Season, model: str | ScoreModel) -> Fiber:
         probability=target.compute_probabilities(tables),
         expected_wins=target.compute_expected_wins(tables),
     )
+
+
+def _check_models(
+    season: Season,
+    model: str | ScoreModel | None,
+    default_models: tuple[str, ...],
+    examine: Callable[[Fiber], Findings],
+) -> SamplerCheck:
+    """Check against ``model``, or else the first of ``default_models`` to fit, or the closest."""
+    checks = []
+    for candidate in default_models if model is None else [model]:
+        fiber = build_fiber(season, candidate)
+        findings = examine(fiber)
+        checks.append(SamplerCheck(fiber, findings))
+        # A failure with no misfit, such as a negative cell, is the same under every model.
+        if findings.verdict != "failed" or not findings.misfit:
+            break
+    closest = min(checks, key=lambda check: (check.verdict == "failed", check.findings.misfit))
+    tested_models = default_models[: len(checks)] if model is None else ()
+    return replace(closest, tested_models=tested_models)
 
 
 def _examine_draws(fiber: Fiber, runs: IntArray) -> Findings:
@@ -216,9 +274,11 @@ def _examine_draws(fiber: Fiber, runs: IntArray) -> Findings:
     means, ess = _estimate_means(values, is_indicator, fiber.probability, states)
     if ess < MIN_ESS:
         return Findings(draw_count, [InsufficientDraws(ess, MIN_ESS)])
-    failures = _check_missing_mass(fiber.probability, states, ess)
+    failures = _find_missing_mass(fiber, states, ess)
     failures += find_biased_means(statistics, means)
-    return Findings(draw_count, failures, select_wins(statistics, means))
+    frequencies = np.bincount(states, minlength=len(fiber.tables)) / draw_count
+    misfit = compute_total_variation(frequencies, fiber.probability)
+    return Findings(draw_count, failures, select_wins(statistics, means), misfit)
 
 
 def _estimate_means(
@@ -246,10 +306,12 @@ def _estimate_means(
     return np.column_stack([exact, exact + batches.mean, tolerance]), min_ess
 
 
-def _check_missing_mass(target: FloatArray, states: IntArray, ess: float) -> list[Failure]:
+def _find_missing_mass(fiber: Fiber, states: IntArray, ess: float) -> list[Failure]:
     """Return a failure if the unvisited states have significantly too much probability."""
+    target = fiber.probability
     is_missed = np.bincount(states, minlength=len(target)) == 0
-    mass, draw_count = float(target[is_missed].sum()), ess * MISSING_MASS_ESS_FRACTION
+    mass = float(target[is_missed].sum())
+    draw_count = ess * MISSING_MASS_ESS_FRACTION
     # n independent draws miss a state with probability exp(−np). Chernoff's bound, minimised over
     # its parameter `tilt`, turns that into a p-value for the missing mass.
     expected_visits = (target * draw_count).clip(1e-300)
@@ -260,5 +322,4 @@ def _check_missing_mass(target: FloatArray, states: IntArray, ess: float) -> lis
     )
     if log_p_value > np.log(SIGNIFICANCE_LEVEL):
         return []
-    likeliest_state = int((target.round(12) * is_missed).argmax())
-    return [UnreachedStates(int(is_missed.sum()), mass, likeliest_state)]
+    return [fiber.describe_states("unreached tables", is_missed)]

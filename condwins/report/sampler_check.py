@@ -3,22 +3,28 @@
 The lab runs this module in the browser, so it has the restrictions of ``condwins.finite``.
 """
 
+from collections.abc import Sequence
+from math import ceil
 from textwrap import fill
 
 from condwins.finite.fiber import Fiber
 from condwins.finite.findings import (
-    AbsorbingStates,
+    MAX_DISTANCE,
     BiasedMean,
     ConstraintViolation,
     Failure,
     Findings,
     InsufficientDraws,
+    InsufficientMoves,
     KernelFindings,
+    OversizedFiber,
+    StateSet,
     Statistic,
-    UnreachedStates,
 )
 
 LINE_WIDTH = 72
+HEADINGS = {"passed": "Passed", "failed": "Not passed", "inconclusive": "Inconclusive"}
+LABELS = {"too short to tell": "too few draws"}  # Every other kind of failure is its own label.
 
 BUG_DESCRIPTIONS = {
     "accepted_only": "the step never returns its input. If it retries until a proposal is "
@@ -39,18 +45,20 @@ BUG_DESCRIPTIONS = {
 UNKNOWN_BUG_ADVICE = "Check the weight, the model, the acceptance ratio and its Hastings term."
 
 
-def format_report(fiber: Fiber, findings: Findings) -> str:
+def format_report(fiber: Fiber, findings: Findings, tested_models: Sequence[str] = ()) -> str:
     """Return the verdict as text wrapped for a terminal."""
-    lines = format_lines(fiber, findings)
+    lines = format_lines(fiber, findings, tested_models)
     return "\n".join(fill(line, LINE_WIDTH, subsequent_indent="  ") for line in lines)
 
 
-def format_lines(fiber: Fiber, findings: Findings) -> list[str]:
+def format_lines(fiber: Fiber, findings: Findings, tested_models: Sequence[str] = ()) -> list[str]:
     """Return the verdict's heading, then a line for each failure and each note."""
-    heading = f"{'Not passed' if findings.failures else 'Passed'}: {format_title(fiber, findings)}."
+    heading = f"{HEADINGS[findings.verdict]}: {format_title(fiber, findings)}."
     faults = format_faults(fiber, findings)
-    fault_lines = [f"- {kind.capitalize()}: {sentence}" for kind, sentence in faults.items()]
-    return [heading, *fault_lines, *format_notes(fiber, findings)]
+    fault_lines = [
+        f"- {LABELS.get(kind, kind).capitalize()}: {sentence}" for kind, sentence in faults.items()
+    ]
+    return [heading, *fault_lines, *format_notes(fiber, findings, tested_models)]
 
 
 def format_title(fiber: Fiber, findings: Findings) -> str:
@@ -64,16 +72,35 @@ def format_title(fiber: Fiber, findings: Findings) -> str:
 def format_faults(fiber: Fiber, findings: Findings) -> dict[str, str]:
     """Return a sentence for each failure, keyed by its kind."""
     is_kernel = isinstance(findings, KernelFindings)
-    return {each.kind: _format_failure(fiber, each, is_kernel) for each in findings.failures}
+    return {
+        failure.kind: _format_failure(fiber, failure, is_kernel) for failure in findings.failures
+    }
 
 
-def format_notes(fiber: Fiber, findings: Findings) -> list[str]:
-    """Return the diagnosis of a failure, or the sensitivity and properties of a pass."""
-    if not isinstance(findings, KernelFindings):
-        if findings.failures or findings.wins is None:
-            return []
-        return [f"A bias under {findings.wins[:, 2].max():.2g} wins could go unseen."]
+def format_notes(fiber: Fiber, findings: Findings, tested_models: Sequence[str] = ()) -> list[str]:
+    """Return the diagnosis of a failure or the limits of a pass, then the choice of model.
 
+    ``tested_models`` has the names of the models that were tried because the user chose none.
+    """
+    notes = []
+    if isinstance(findings, KernelFindings):
+        notes = (_format_diagnosis if findings.failures else _format_pass)(fiber, findings)
+    elif findings.verdict == "passed" and findings.wins is not None:
+        exact, sampled, tolerance = findings.wins.T
+        bound = _round_up((abs(sampled - exact) + tolerance).max())
+        notes = [f"The bias in each team's expected wins is at most {bound}."]
+
+    if tested_models and findings.verdict == "passed":
+        notes.append(f"No model was named. The sampler fits the {fiber.model_name} model.")
+    elif len(tested_models) > 1 and findings.verdict == "failed":
+        notes.append(
+            f"No model was named, and the sampler fits neither {' nor '.join(tested_models)}. "
+            f"This report is for the closer, {fiber.model_name}."
+        )
+    return notes
+
+
+def _format_diagnosis(fiber: Fiber, findings: KernelFindings) -> list[str]:
     notes = []
     if findings.excess_mass:
         gains = "; ".join(
@@ -85,17 +112,22 @@ def format_notes(fiber: Fiber, findings: Findings) -> list[str]:
         notes.append(f"Likely bug: {BUG_DESCRIPTIONS[findings.likely_bug]}")
     elif any(isinstance(failure, BiasedMean) for failure in findings.failures):
         notes.append(UNKNOWN_BUG_ADVICE)
-    if findings.failures:
-        return notes
+    return notes
 
-    if states := findings.negligible_states:
+
+def _format_pass(fiber: Fiber, findings: KernelFindings) -> list[str]:
+    notes = [
+        "No test found a bias. With 99% confidence, the stationary distribution is within "
+        f"{_round_up(findings.distance_bound or 0)} of the target in total variation."
+    ]
+    states = findings.unentered_states
+    if states and states.state_count:
         notes.append(
-            f"The target is invariant. No step connected the rest of the fiber to "
-            f"{_format_count(states.state_count, 'table')} of negligible probability "
-            f"({states.mass:.1g}), such as {fiber.tables[states.likeliest_state].tolist()}."
+            "The steps lead from every table to the mode, and from the mode to all but "
+            f"{_format_size(states)}."
         )
     else:
-        notes.append("The target is invariant, and the kernel is irreducible.")
+        notes.append("The kernel is irreducible: the steps lead from every table to every other.")
     notes.append(
         "The steps are consistent with detailed balance."
         if findings.is_reversible
@@ -106,9 +138,6 @@ def format_notes(fiber: Fiber, findings: Findings) -> list[str]:
             f"The chain has period {findings.period}: its averages converge, but the "
             "distribution of its state does not."
         )
-    if len(fiber.tables) > 1:
-        distance = findings.detectable_distance
-        notes.append(f"A bias under {distance:.1g} in total variation could go unseen.")
     return notes
 
 
@@ -127,30 +156,55 @@ def _format_failure(fiber: Fiber, failure: Failure, is_kernel: bool) -> str:
         case InsufficientDraws():
             return (
                 f"the effective sample size is at most about {failure.ess:.0f}, and the tests "
-                f"need {failure.min_ess}. Run for longer. If that does not help, a chain is stuck."
+                f"need {failure.min_ess}. Make more draws. If it does not grow, a chain is stuck."
             )
-        case UnreachedStates():
-            status = "not connected to the rest by any step" if is_kernel else "never drawn"
-            remark = "The kernel is reducible." if is_kernel else "Can the moves get there?"
+        case InsufficientMoves(move_count=0):
+            return "no step from the target moved. The kernel is reducible, or almost never moves."
+        case InsufficientMoves():
             return (
-                f"{failure.state_count:,} {status}, holding {failure.mass:.1%} of the probability. "
-                f"The likeliest is {fiber.tables[failure.likeliest_state].tolist()}. {remark}"
+                f"no test found a bias, but {failure.move_count:,} steps from the target moved, "
+                f"and {failure.crossing_count:,} crossed the slowest cut. That does not exclude a "
+                f"bias of {MAX_DISTANCE} in total variation. Check a step that repeats this one "
+                "many times, or use a smaller league."
             )
-        case AbsorbingStates():
+        case OversizedFiber():
             return (
-                f"the chain enters a set of {_format_count(failure.state_count, 'table')} and "
-                f"never leaves. The likeliest is {fiber.tables[failure.likeliest_state].tolist()}."
+                "no test found a bias, but its size can be bounded only on a league with at most "
+                f"{failure.max_state_count:,} tables. Use a smaller league."
             )
+        case StateSet():
+            return _format_states(fiber, failure, is_kernel)
         case BiasedMean():
             prefix = {
-                "too peaked": "likely tables come up too often: ",
-                "too flat": "likely tables come up too seldom: ",
+                "too peaked": "likely tables are oversampled: ",
+                "too flat": "likely tables are undersampled: ",
             }.get(failure.kind, "")
             return (
                 f"{prefix}{'after one step from the target, ' if is_kernel else ''}"
                 f"{_format_statistic(fiber, failure.statistic)} {failure.sampled:.4g}, "
                 f"not {failure.exact:.4g} ± {failure.tolerance:.2g}."
             )
+
+
+def _format_states(fiber: Fiber, states: StateSet, is_kernel: bool) -> str:
+    template = {
+        "unreached tables": "no step leads from the other tables to {}. The kernel is reducible."
+        if is_kernel
+        else "the draws omit {}. Check that the moves connect the fiber.",
+        "absorbing tables": "the chain enters a set of {}, and never leaves.",
+        "no observed exit": "no path was found from {} to the mode. The kernel is reducible, "
+        "or a transition is too rare to observe.",
+        "no observed entry": "no step entered {}, although detailed balance would have. The "
+        "kernel is reducible, or is not reversible there.",
+    }[states.kind]
+    likeliest_table = fiber.tables[states.likeliest_state].tolist()
+    sentence = template.format(_format_size(states))
+    return f"{sentence} The likeliest such table is {likeliest_table}."
+
+
+def _format_size(states: StateSet) -> str:
+    mass = f"{states.mass:.1%}" if states.mass >= 0.001 else f"{states.mass:.1g}"
+    return f"{_format_count(states.state_count, 'table')} of total probability {mass}"
 
 
 def _format_constraint(fiber: Fiber, violation: ConstraintViolation) -> str:
@@ -167,9 +221,11 @@ def _format_statistic(fiber: Fiber, statistic: Statistic) -> str:
     """Return the subject and the verb of a sentence about the mean of ``statistic``."""
     match statistic:
         case ("table", state):
-            return f"the share of the table {fiber.tables[state].tolist()} is"
+            return f"the frequency of the table {fiber.tables[state].tolist()} is"
         case ("tail", table_count):
-            return f"the share of the {table_count:,} rarest tables is"
+            return f"the frequency of the {table_count:,} rarest tables is"
+        case ("cut", table_count):
+            return f"the frequency of the {table_count:,} tables on one side of the slowest cut is"
         case ("cell", cell):
             return f"the mean runs of {_format_cell(fiber, cell)} is"
         case ("zero_cell", cell):
@@ -191,3 +247,7 @@ def _format_cell(fiber: Fiber, cell: int) -> str:
 
 def _format_count(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _round_up(bound: float) -> float:
+    return ceil(bound * 100) / 100

@@ -23,6 +23,9 @@ EXPECTED_DIAGNOSES = {
     "sweep-and-repair": "next to an infeasible one",
     "blank": "always returns its input",
 }
+LAZY_SOURCE = lab_content.read_kernels()["metropolis"].replace(
+    "    proposal =", "    if rng.random() > 0.001:\n        return runs\n    proposal ="
+)
 
 
 @pytest.fixture
@@ -43,8 +46,18 @@ def run_source(lab_session, source, league_name="chapter-7"):
 )
 def test_starting_point_gets_expected_verdict(lab_session, name, source):
     verdict = run_source(lab_session, source)[-1]
-    assert verdict["passed"] == (name in lab_content.KERNEL_TITLES["Correct"])
+    is_correct = name in lab_content.KERNEL_TITLES["Correct"]
+    assert verdict["verdict"] == ("passed" if is_correct else "failed")
     assert EXPECTED_DIAGNOSES.get(name, "irreducible") in " ".join(verdict["lines"])
+
+
+def test_over_relaxation_leaves_least_probable_table(lab_session):
+    source = lab_content.read_kernels()["over-relaxation"]
+    assert run_source(lab_session, source, "chapter-6-dogs")[-1]["verdict"] == "passed"
+
+
+def test_session_reports_inconclusive_verdict(lab_session):
+    assert run_source(lab_session, LAZY_SOURCE)[-1]["verdict"] == "inconclusive"
 
 
 @pytest.mark.parametrize("name", lab_content.LEAGUES)
@@ -131,7 +144,7 @@ def expect_status(page, text):
 
 
 def test_lab_judges_right_wrong_invalid_and_endless_kernels(lab):
-    # One test covers all four, because loading Python takes seconds.
+    # One test covers them all, because loading Python takes seconds.
     click_button(lab, "Run")
     expect(lab.get_by_role("progressbar")).to_be_visible()
     expect_status(lab, "Passed")
@@ -144,6 +157,11 @@ def test_lab_judges_right_wrong_invalid_and_endless_kernels(lab):
     click_button(lab, "Run")
     expect_status(lab, "Not passed")
     expect_status(lab, "omits the factor")
+
+    enter_source(lab, LAZY_SOURCE)
+    click_button(lab, "Run")
+    expect_status(lab, "Inconclusive")
+    expect(lab.locator("#lab-status")).to_have_attribute("data-state", "inconclusive")
 
     enter_source(lab, "import math\ndef step(runs, rng)\n    return runs")
     click_button(lab, "Run")

@@ -1,66 +1,135 @@
-"""The error rates of the check, on exact transition matrices of random leagues."""
-
-from itertools import combinations
+"""The verdicts of the check, on kernels whose exact transition matrices are known."""
 
 import numpy as np
 import pytest
-from kernels import BUGS, CORRECT_KERNELS, KernelMatrices
-from leagues import build_season
+from kernels import (
+    BUGS,
+    CORRECT_KERNELS,
+    KernelMatrices,
+    examine_matrix,
+    fill_diagonal,
+    generate_kernels,
+)
+from leagues import parse_season
 
-from condwins.finite.kernel_check import KernelProbe, run_tests
-from condwins.sampler.enumeration import enumerate_fiber
-from condwins.sampler.graph import ScheduleGraph
-
-LEAGUE_COUNT = 80
-MAX_STATE_COUNT = 100
-
-
-class MatrixProbe(KernelProbe):
-    """Samples all the steps of a round at once, from a transition matrix."""
-
-    def __init__(self, fiber, matrix, seed):
-        super().__init__(fiber, None, seed)
-        self.cumulative = (matrix * (matrix > 1e-15)).cumsum()
-
-    def compute_destinations(self, starts):
-        indices = self.cumulative.searchsorted(starts + self.step_rng.random(len(starts)))
-        return indices % len(self.fiber.tables)
+from condwins import Season
+from condwins.finite import compute_spectral_gap
+from condwins.teaching.leagues import tiny_games
 
 
 @pytest.fixture(scope="module")
 def random_kernels():
-    rng, kernels = np.random.default_rng(1), []
-    while len(kernels) < LEAGUE_COUNT:
-        max_score = rng.integers(2, 7)
-        season = build_season(
-            [
-                (*pair, *rng.choice(max_score + 1, 2, replace=False))
-                for pair in combinations("ABCD"[: rng.integers(3, 5)], 2)
-                for _ in range(rng.integers(pair[1] != "D", 4))
-            ]
-        )
-        tables = enumerate_fiber(ScheduleGraph(season), limit=MAX_STATE_COUNT)
-        if tables is not None and len(tables) > 1:
-            kernels.append(KernelMatrices(season))
-    return kernels
+    return generate_kernels(league_count=80, max_state_count=100)
 
 
-def find_failures(random_kernels, name, is_selected):
-    """Return whether the check fails the kernel, for each league whose bias is selected."""
-    return [
-        bool(run_tests(MatrixProbe(kernels.fiber, matrix, seed)).failures)
-        for seed, kernels in enumerate(random_kernels)
-        if is_selected(kernels.compute_bias(matrix := kernels.build(name)))
-    ]
+@pytest.fixture(scope="module")
+def kernels():
+    return KernelMatrices(Season.from_games(tiny_games()))
+
+
+def examine_leagues(random_kernels, name, is_selected):
+    """Return the findings for the kernel on each league whose bias is selected."""
+    findings = []
+    for seed, kernels in enumerate(random_kernels):
+        matrix = kernels.build(name)
+        if is_selected(kernels.compute_bias(matrix)):
+            findings.append(examine_matrix(kernels.fiber, matrix, seed))
+    return findings
 
 
 @pytest.mark.parametrize("name", CORRECT_KERNELS)
 def test_correct_kernel_passes_wherever_it_is_irreducible(random_kernels, name):
-    has_failed = find_failures(random_kernels, name, lambda bias: bias < 1e-6)
-    assert len(has_failed) >= 25 and not any(has_failed)
+    findings = examine_leagues(random_kernels, name, lambda bias: bias < 1e-6)
+    assert len(findings) >= 25 and {result.verdict for result in findings} == {"passed"}
 
 
 @pytest.mark.parametrize("bug", BUGS)
-def test_bug_fails_wherever_it_shifts_the_target(random_kernels, bug):
-    has_failed = find_failures(random_kernels, bug, lambda bias: bias >= 0.02)
-    assert len(has_failed) >= 10 and all(has_failed)
+def test_bug_is_reported_wherever_it_shifts_the_target(random_kernels, bug):
+    findings = examine_leagues(random_kernels, bug, lambda bias: bias >= 0.02)
+    assert len(findings) >= 10
+    assert all(
+        result.verdict == "failed" or result.likely_bug == "never_moves" for result in findings
+    )
+
+
+@pytest.mark.parametrize("cell", range(4))
+def test_bias_across_bottleneck_fails(kernels, cell):
+    is_inside = kernels.select_half(kernels.fiber.tables[:, cell])
+    matrix = kernels.build_bottleneck(is_inside, crossing_rate=0.05, weight_factor=2)
+    assert kernels.compute_bias(matrix) > 0.15
+    assert examine_matrix(kernels.fiber, matrix).verdict == "failed"
+
+
+def test_bias_across_irregular_bottleneck_fails(kernels):
+    is_inside = kernels.select_half(np.random.default_rng(1).random(kernels.state_count))
+    matrix = kernels.build_bottleneck(is_inside, crossing_rate=0.05, weight_factor=2)
+    assert examine_matrix(kernels.fiber, matrix).verdict == "failed"
+
+
+@pytest.mark.parametrize("crossing_rate", [0.01, 1e-3, 1e-6])
+@pytest.mark.parametrize(("weight_factor", "wrong_verdict"), [(1, "failed"), (2, "passed")])
+def test_narrow_bottleneck_gets_no_wrong_verdict(
+    kernels, crossing_rate, weight_factor, wrong_verdict
+):
+    is_inside = kernels.select_half(kernels.fiber.tables[:, 0])
+    matrix = kernels.build_bottleneck(is_inside, crossing_rate, weight_factor)
+    assert examine_matrix(kernels.fiber, matrix).verdict != wrong_verdict
+
+
+def test_distance_bound_holds_behind_natural_bottleneck():
+    kernels = KernelMatrices(parse_season("AB40 AB12 AC10 AC01 AD30 BC10 BC02 BC03 BD23"))
+    matrix = kernels.build("wrong_weight")
+    assert compute_spectral_gap(matrix) < 0.002
+    findings = examine_matrix(kernels.fiber, matrix)
+    assert findings.verdict != "passed" or findings.distance_bound > kernels.compute_bias(matrix)
+
+
+@pytest.mark.parametrize("probability", [1e-2, 2.5e-5, 1e-8])
+def test_absorbing_table_fails(kernels, probability):
+    is_closed = kernels.select_state(probability)
+    findings = examine_matrix(kernels.fiber, kernels.build_blocked(is_closed, ~is_closed))
+    assert findings.failures[0] == kernels.fiber.describe_states("absorbing tables", is_closed)
+
+
+def test_closed_class_of_improbable_tables_fails(kernels):
+    is_neighbour = kernels.build("metropolis")[kernels.select_state(1e-6)][0] > 0
+    assert is_neighbour.sum() > 3 and kernels.fiber.probability @ is_neighbour < 1e-3
+    findings = examine_matrix(kernels.fiber, kernels.build_blocked(is_neighbour, ~is_neighbour))
+    assert findings.failures == [kernels.fiber.describe_states("absorbing tables", is_neighbour)]
+
+
+def test_nearly_absorbing_table_does_not_pass(kernels):
+    is_slow = kernels.select_state(2.5e-5)
+    matrix = kernels.build_blocked(is_slow, ~is_slow, rate=1e-4)
+    assert kernels.compute_bias(matrix) > 0.15
+    verdicts = {examine_matrix(kernels.fiber, matrix, seed).verdict for seed in range(3)}
+    assert "passed" not in verdicts
+
+
+@pytest.mark.parametrize(
+    ("probability", "kind"), [(1e-2, "unreached tables"), (2.5e-5, "no observed entry")]
+)
+def test_table_without_entry_does_not_pass(kernels, probability, kind):
+    is_transient = kernels.select_state(probability)
+    findings = examine_matrix(kernels.fiber, kernels.build_blocked(~is_transient, is_transient))
+    assert findings.failures[0] == kernels.fiber.describe_states(kind, is_transient)
+
+
+@pytest.mark.parametrize("move_rate", [1e-2, 1e-3, 1e-4, 1e-6])
+def test_lazy_kernel_is_inconclusive(kernels, move_rate):
+    findings = examine_matrix(kernels.fiber, fill_diagonal(move_rate * kernels.build("metropolis")))
+    assert findings.verdict == "inconclusive" and findings.distance_bound is None
+
+
+def test_distance_bound_covers_undetected_bias(random_kernels):
+    rng = np.random.default_rng(1)
+    bounds, biases = [], []
+    for seed, kernels in enumerate(random_kernels):
+        is_inside = kernels.select_half(rng.random(kernels.state_count))
+        matrix = kernels.build_bottleneck(is_inside, crossing_rate=0.05, weight_factor=1.1)
+        findings = examine_matrix(kernels.fiber, matrix, seed)
+        if findings.verdict == "passed":
+            bounds.append(findings.distance_bound)
+            biases.append(kernels.compute_bias(matrix))
+    assert len(bounds) >= 25 and np.median(biases) > 0.01
+    assert np.less(bounds, biases).sum() <= 1

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from kernels import BUGS, CORRECT_KERNELS, KernelMatrices, build_step
-from leagues import parse_season
+from kernels import BUGS, KernelMatrices, build_step, fill_diagonal, normalize_rows
+from leagues import ORDINARY, parse_season
 
 import condwins
 from condwins import InputError, check_kernel
-from condwins.finite import compute_spectral_gap
+from condwins.inference.sampler_check import build_fiber
 
 CHAPTER_7 = parse_season("AB10 AD43 AC20 AC30 AC10 BC43 BC31 BD10 BD01 BD32")
 ONE_CYCLE = parse_season("AB12 AB78 BC32 BC62 CA10 CA31")
@@ -21,11 +21,12 @@ def check_matrix(season, matrix, seed=1):
     return check_kernel(season, build_step(KernelMatrices(season).fiber, matrix), seed=seed)
 
 
-@pytest.mark.parametrize("name", CORRECT_KERNELS)
+@pytest.mark.parametrize("name", ["metropolis", "barker", "gibbs"])
 def test_check_kernel_passes_correct_kernel(kernels, name):
     check = check_matrix(CHAPTER_7, kernels.build(name))
     assert check.passed and check.is_reversible and not check.faults and not check.likely_bug
-    assert repr(check).startswith("Passed: ") and "irreducible" in repr(check)
+    assert check.verdict == "passed" and check.findings.unentered_states.state_count == 0
+    assert 0 < check.distance_bound < 0.1
     exact = condwins.enumerate_tables(CHAPTER_7, "annis").expected_wins
     assert check.wins["exact"].to_dict() == pytest.approx(exact.to_dict())
 
@@ -35,6 +36,7 @@ def test_check_kernel_identifies_each_bug_of_chapter_7(kernels, bug):
     matrix = kernels.build(bug)
     check = check_matrix(CHAPTER_7, matrix)
     assert not check and check.likely_bug == bug and "Likely bug" in repr(check)
+    assert (check.verdict, check.model_name, check.distance_bound) == ("failed", "annis", None)
     target = kernels.fiber.probability
     assert all((target @ matrix)[state] > target[state] for state in check.findings.excess_mass)
     assert bool(check.findings.excess_mass) == (bug != "missing_moves")
@@ -47,19 +49,28 @@ def test_check_kernel_identifies_wrong_acceptance_rule(kernels, power, bug):
     assert "too flat" in check.faults and check.likely_bug == bug
 
 
-def test_check_kernel_does_not_overstate_sensitivity_behind_bottleneck():
-    season = parse_season("AB40 AB12 AC10 AC01 AD30 BC10 BC02 BC03 BD23")
-    kernels = KernelMatrices(season)
-    matrix = kernels.build("wrong_weight")
-    assert compute_spectral_gap(matrix) < 0.002
-    check = check_matrix(season, matrix)
-    assert not check.passed or check.findings.detectable_distance > kernels.compute_bias(matrix)
+def test_check_kernel_is_inconclusive_for_lazy_kernel(kernels):
+    check = check_matrix(CHAPTER_7, fill_diagonal(0.001 * kernels.build("metropolis")))
+    assert (check.verdict, check.passed, check.distance_bound) == ("inconclusive", False, None)
+    assert list(check.faults) == ["too few moves"] and repr(check).startswith("Inconclusive")
+
+
+@pytest.mark.parametrize(("power", "verdict"), [(1, "inconclusive"), (0.9, "failed")])
+def test_check_kernel_cannot_pass_on_oversized_fiber(power, verdict):
+    fiber = build_fiber(ORDINARY, "annis")
+    cumulative = (fiber.probability**power).cumsum()
+
+    def step(runs, rng):
+        return fiber.tables[cumulative.searchsorted(rng.random() * cumulative[-1])]
+
+    check = check_kernel(ORDINARY, step, "annis")
+    assert check.verdict == verdict and check.findings.sample_size > len(fiber.tables)
+    assert ("too many tables" in check.faults) == (verdict == "inconclusive")
 
 
 def test_check_kernel_passes_non_reversible_systematic_scan(kernels):
-    check = check_matrix(CHAPTER_7, np.linalg.multi_dot(kernels.build_gibbs_updates()))
+    check = check_matrix(CHAPTER_7, kernels.build("scan"))
     assert check.passed and check.is_reversible is False
-    assert "Detailed balance does not hold" in check.notes[1]
 
 
 def test_check_kernel_passes_periodic_kernel_with_note():
@@ -75,24 +86,52 @@ def test_check_kernel_reports_mass_beyond_tie_barrier():
     assert f"{min(mass, 1 - mass):.1%}" in check.faults["unreached tables"]
 
 
-def test_check_kernel_detects_improbable_absorbing_state(kernels):
-    matrix, target = kernels.build("metropolis"), kernels.fiber.probability
-    state = np.abs(np.log(target / 0.001)).argmin()
-    matrix[state] = np.arange(len(matrix)) == state
-    check = check_matrix(CHAPTER_7, matrix)
-    assert str(kernels.fiber.tables[state].tolist()) in check.faults["absorbing tables"]
+@pytest.mark.parametrize(
+    ("is_exit_blocked", "is_entry_blocked", "kind"),
+    [
+        (True, False, "absorbing tables"),
+        (True, True, "no observed exit"),
+        (False, True, "no observed entry"),
+    ],
+)
+def test_check_kernel_names_improbable_unconnected_table(
+    kernels, is_exit_blocked, is_entry_blocked, kind
+):
+    is_rare = kernels.select_state(2.5e-5)
+    matrix = kernels.build("metropolis")
+    matrix[is_rare] *= not is_exit_blocked
+    matrix[:, is_rare] *= not is_entry_blocked
+    check = check_matrix(CHAPTER_7, fill_diagonal(matrix))
+    assert str(kernels.fiber.tables[is_rare][0].tolist()) in check.faults[kind]
 
 
 def test_check_kernel_fails_identity_unless_fiber_has_one_table():
-    assert check_kernel(ONE_CYCLE, lambda runs, rng: runs).likely_bug == "never_moves"
+    check = check_kernel(ONE_CYCLE, lambda runs, rng: runs)
+    assert (check.verdict, check.likely_bug) == ("failed", "never_moves")
     assert check_kernel(parse_season("AB31"), lambda runs, rng: runs).passed
 
 
-def test_check_kernel_uses_requested_model():
-    exact = condwins.enumerate_tables(TIE_BARRIER, "calibrated")
-    step = build_step(KernelMatrices(TIE_BARRIER).fiber, [exact.probability] * len(exact))
-    assert check_kernel(TIE_BARRIER, step, model="calibrated").passed
-    assert not check_kernel(TIE_BARRIER, step).passed
+def test_check_kernel_is_inconclusive_for_random_kernel_with_no_observed_move():
+    check = check_matrix(ONE_CYCLE, np.eye(6))
+    assert (check.verdict, check.likely_bug) == ("inconclusive", "never_moves")
+
+
+@pytest.mark.parametrize(("model", "other"), [("annis", "calibrated"), ("calibrated", "annis")])
+def test_check_kernel_is_strict_only_for_named_model(model, other):
+    fiber = build_fiber(TIE_BARRIER, model)
+    step = build_step(fiber, [fiber.probability] * len(fiber.tables))
+    check = check_kernel(TIE_BARRIER, step)
+    assert check.passed and check.model_name == model
+    assert check_kernel(TIE_BARRIER, step, model).passed
+    assert check_kernel(TIE_BARRIER, step, other).verdict == "failed"
+
+
+def test_check_kernel_diagnoses_bug_against_closer_model(kernels):
+    log_weights = build_fiber(CHAPTER_7, "calibrated").log_probability
+    matrix = kernels.build_metropolis(normalize_rows(kernels.build_proposals()), log_weights)
+    check = check_matrix(CHAPTER_7, matrix)
+    assert (check.model_name, check.likely_bug) == ("calibrated", "no_hastings")
+    assert check.tested_models == ("annis", "calibrated")
 
 
 def test_check_kernel_verdict_is_independent_of_return_type_and_mutation():

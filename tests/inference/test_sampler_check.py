@@ -99,6 +99,31 @@ def test_check_sampler_detects_wrong_model():
     assert "wrong frequencies" in find_fault_kinds(SINGLE_GAMES, draws)
 
 
+@pytest.mark.parametrize(("model", "other"), [("annis", "calibrated"), ("calibrated", "annis")])
+def test_check_sampler_is_strict_only_for_chosen_model(model, other):
+    exact = condwins.enumerate_tables(ONE_CYCLE, model)
+
+    def step(runs, rng):
+        return exact.runs[rng.choice(len(exact), p=exact.probability)]
+
+    draws = condwins.sample(ONE_CYCLE, method=step)
+    for unlabelled in draws, draws.runs:
+        check = check_sampler(ONE_CYCLE, unlabelled)
+        assert check.passed and check.model_name == model
+        assert check_sampler(ONE_CYCLE, unlabelled, other).verdict == "failed"
+    for labelled in (
+        condwins.sample(ONE_CYCLE, other, method=step),
+        condwins.Draws(ONE_CYCLE, other, draws.runs),
+    ):
+        assert check_sampler(ONE_CYCLE, labelled).verdict == "failed"
+
+
+def test_check_sampler_reports_failure_against_closer_model():
+    check = check_sampler(ONE_CYCLE, sample_metropolis(5_000, power=1.5))
+    assert (check.verdict, check.model_name) == ("failed", "annis")
+    assert check.tested_models == ("calibrated", "annis")
+
+
 def test_check_sampler_reports_likeliest_unreached_table():
     exact = EXACT[ONE_CYCLE]
     omitted_state = np.argsort(exact.probability)[-3]
@@ -124,6 +149,7 @@ def test_check_sampler_fails_constant_chain_unless_fiber_has_one_table():
 def test_check_sampler_reports_insufficient_draws(draw_count, lazy):
     check = check_sampler(ONE_CYCLE, sample_metropolis(draw_count, lazy=lazy), "annis")
     assert list(check.faults) == ["too short to tell"] and not check.passed
+    assert check.verdict == "inconclusive"
 
 
 def test_check_sampler_detects_single_constraint_violation():

@@ -15,7 +15,7 @@ def step(runs, rng):
     mean_shift = OFFSETS[k] - float(SLOPES[k].dot(runs))
     # For each value of the noise, reflecting twice restores the table,
     # so the proposal is symmetric. The noise makes it irreducible.
-    noise = 3 * rng.random() - 1.5
+    noise = 4 * rng.random() - 2
     proposal = runs + round(2 * mean_shift + noise) * CYCLES[k]
     log_ratio = compute_log_weight(proposal) - compute_log_weight(runs)
     return proposal if rng.random() < exp(log_ratio) else runs
