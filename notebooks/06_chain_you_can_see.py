@@ -506,14 +506,34 @@ show_figure(
 #
 # So a kernel has just two things to prove. On a league small enough to enumerate,
 # `condwins.check_kernel` tests both, and needs no chain. It draws tables from the exact target,
-# takes one step from each, and tests whether the results still follow the target. Then it looks for
-# tables that the steps never connect. Use it on every kernel that you write.
+# takes one step from each, and tests whether the results still follow the target. It also steps
+# from every table, however rare, and looks for tables that the steps never connect. Use it on every
+# kernel that you write. Our weight is the paper's, so we name the paper's model, `"annis"`.
 
 # %%
-condwins.check_kernel(season, take_metropolis_step)
+condwins.check_kernel(season, take_metropolis_step, model="annis")
+
+# %% [markdown]
+# Finding no fault is not enough for a pass. Counting the steps from each table to each other
+# estimates the transition matrix, and from that the check works out how far the stationary
+# distribution could be from the target. That is the bound in the report. The kernel of the short
+# season fails, for the reason that we saw.
 
 # %%
-condwins.check_kernel(short_season, take_short_step)
+condwins.check_kernel(short_season, take_short_step, model="annis")
+
+# %% [markdown]
+# There is a third verdict. The next kernel is correct, since staying put keeps any target. But it
+# almost never moves, and a step that stays says almost nothing about where the chain will end up.
+# The check cannot tell it from a wrong kernel, and says so.
+
+
+# %%
+def take_lazy_step(runs, rng):
+    return take_metropolis_step(runs, rng) if rng.random() < 0.001 else runs
+
+
+condwins.check_kernel(season, take_lazy_step, model="annis")
 
 # %% [markdown]
 # ## Exercises
@@ -572,7 +592,7 @@ def take_barker_step(runs, rng):
     return proposal if rng.random() < ratio / (1 + ratio) else runs
 
 
-condwins.check_kernel(season, take_barker_step)
+condwins.check_kernel(season, take_barker_step, model="annis")
 
 # %% tags=["solution"]
 barker = build_transition_matrix(fair_coin * ratios / (1 + ratios))
@@ -615,10 +635,11 @@ show_table(pd.DataFrame(properties, ["stationary", "reversible"]).T)
 #
 # Add the Dogs, as below. This league needs three cycles. Find them, and write a kernel `step` that
 # draws from the full conditional along each in turn. Check it with
-# `condwins.check_kernel(dog_season, step)`, or
+# `condwins.check_kernel(dog_season, step, model="annis")`, or
 # [in the lab](../book/lab.md#league=chapter-6-dogs&kernel=blank). Then leave out one cycle, make
-# `draws` with `condwins.sample`, and read what `condwins.check_sampler(dog_season, draws)` says of
-# them. Would your code survive a real season, whose log weights are in the minus thousands?
+# `draws` with `condwins.sample(dog_season, "annis", method=step)`, and read what
+# `condwins.check_sampler(dog_season, draws)` says of them. Would your code survive a real season,
+# whose log weights are in the minus thousands?
 
 # %%
 dog_season = create_league(
@@ -651,7 +672,7 @@ def take_gibbs_sweep(runs, rng, season=dog_season, cycles=DOG_CYCLES):
     return runs
 
 
-condwins.check_kernel(dog_season, take_gibbs_sweep)
+condwins.check_kernel(dog_season, take_gibbs_sweep, model="annis")
 
 # %% tags=["solution"]
 step = partial(take_gibbs_sweep, cycles=DOG_CYCLES[1:])

@@ -181,9 +181,9 @@ edits["G"] = lambda runs, rng: step_until_feasible(runs, rng, min_step_count=5)
 # `condwins.check_kernel` compares each with the enumerated target, and names the likely bug.
 
 # %% tags=["slide-verdicts"]
-checks = {letter: condwins.check_kernel(season, step) for letter, step in edits.items()}
-verdicts = {letter: [check.passed, check.likely_bug] for letter, check in checks.items()}
-show_table(pd.DataFrame(verdicts, ["passed", "likely bug"]).T)
+checks = {letter: condwins.check_kernel(season, step, "annis") for letter, step in edits.items()}
+verdicts = {letter: [check.verdict, check.likely_bug] for letter, check in checks.items()}
+show_table(pd.DataFrame(verdicts, ["verdict", "likely bug"]).T)
 
 # %% [markdown]
 # **A has no Hastings ratio.** Its proposal is no longer symmetric. A table with two feasible moves
@@ -366,24 +366,24 @@ def compute_imbalance(runs):
 # kernel.
 
 
-# %% tags=["hide-input", "slide-alarms"]
+# %% tags=["hide-input", "slide-detections"]
 def has_observed_margins(runs):
     changes, indicators = runs - season.runs.ravel(), np.eye(len(season.teams))
     return not any((changes @ indicators[team]).any() for team in (season.scorer, season.opponent))
 
 
-alarms = pd.DataFrame(
+detections = pd.DataFrame(
     {
         "margins": {name: not has_observed_margins(draws[name].runs) for name in kernels},
         "ESS": diagnostics["ESS"] < 400,
         "R-hat": diagnostics["R-hat"] > 1.01,
         "R-hat, dispersed": diagnostics["R-hat, dispersed"] > 1.01,
         "identity": {name: compute_imbalance(draws[name].runs) > 4 for name in kernels},
-        "enumeration": {name: not check.passed for name, check in sampler_checks.items()},
+        "enumeration": {name: check.verdict == "failed" for name, check in sampler_checks.items()},
     }
 )
-detected = alarms.drop("Correct").sum()
-show_table(alarms.map(lambda alarm: "ALARM" if alarm else "·"))
+detected = detections.drop("Correct").sum()
+show_table(detections.map(lambda is_detected: "FAILS" if is_detected else "·"))
 
 # %%
 show_markdown(f"""
@@ -535,7 +535,7 @@ def take_hastings_step(runs, rng):
     return proposal if rng.random() < ratio * hastings_ratio else runs
 
 
-condwins.check_kernel(season, take_hastings_step)
+condwins.check_kernel(season, take_hastings_step, "annis")
 
 # %% [markdown] tags=["exercise", "ex-predict-bias"]
 # ### Medium: predict the lie
@@ -621,7 +621,7 @@ def take_excursion(start, rng, abort_probability=0.5):
     return runs
 
 
-condwins.check_kernel(season, take_excursion)
+condwins.check_kernel(season, take_excursion, "annis")
 
 # %% tags=["solution"]
 properties = {}

@@ -769,7 +769,7 @@ def take_slot_step(runs, rng):
     return accept_or_reject(runs, tables[partner], rng, slot_counts[state] / slot_counts[partner])
 
 
-condwins.check_kernel(season, partial(take_mixed_step, take_jump=take_slot_step))
+condwins.check_kernel(season, partial(take_mixed_step, take_jump=take_slot_step), "annis")
 
 # %% tags=["slide-ess-by-quantity"]
 slot_proposals = np.zeros((len(x), len(x)))

@@ -72,10 +72,10 @@ def run_stages(probe: KernelProbe) -> KernelFindings:
         has_min_sample = call_count >= min_call_count or move_count >= MIN_MOVE_COUNT
         has_max_sample = call_count >= MAX_CALL_COUNT or move_count >= MAX_MOVE_COUNT
         # The margin above CRITICAL_Z leaves enough evidence to diagnose the bug.
-        if test.max_z > (1 if has_min_sample else 1.5) * CRITICAL_Z:
+        if test.find_biases() and (has_min_sample or test.max_z > 1.5 * CRITICAL_Z):
             return diagnose_bias(probe, test)
-        # A kernel that never repeats a state may be a jump chain.
-        is_suspicious = test.max_z > suspicious_z or test.transitions.has_no_repeats
+        may_be_jump_chain = test.transitions.has_no_repeats and not has_max_sample
+        is_suspicious = test.max_z > suspicious_z or may_be_jump_chain
         if not has_min_sample or (is_suspicious and call_count < STAGES[-1][0]):
             continue
         findings = judge_unbiased_kernel(probe, test)

@@ -8,7 +8,7 @@ from .findings import BiasedMean, Statistic
 
 TESTED_TABLE_COUNT = 24  # This many of the most probable tables are tested individually.
 TAIL_MASSES = (0.01, 0.1, 0.5)  # The least probable tables are tested in groups of these masses.
-MAX_MOVE_COUNT = 256
+MAX_DISTINCT_MOVE_COUNT = 256
 INDICATOR_KINDS = ("table", "tail")
 
 
@@ -63,7 +63,7 @@ def infer_moves(fiber: Fiber, edges: IntArray) -> IntArray:
     """Return the observed changes, in both directions, that do not contain a smaller one."""
     changes = fiber.tables[edges[:, 1]] - fiber.tables[edges[:, 0]]
     changes = np.unique(np.vstack([changes, -changes])[np.tile(changes.any(axis=1), 2)], axis=0)
-    moves = changes[np.argsort(np.abs(changes).sum(axis=1), stable=True)[:MAX_MOVE_COUNT]]
+    moves = changes[np.argsort(np.abs(changes).sum(axis=1), stable=True)[:MAX_DISTINCT_MOVE_COUNT]]
     contains = ((moves[:, None] - moves) * moves >= 0).all(axis=2)
     return np.asarray(moves[contains.sum(axis=1) == 1])
 

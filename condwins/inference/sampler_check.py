@@ -148,9 +148,9 @@ def check_kernel(
 
     A kernel passes if no test fails, and the steps show that its stationary distribution is within
     0.1 of the target in total variation. The verdict is inconclusive if the kernel mixes too slowly
-    for that, or the league has over 2,000 tables. A correct kernel is usually called 25,000 to
-    120,000 times, and fails in at most 1 run in 500. A kind of move that the kernel makes less
-    than once in about 2,000 moves may be reported as missing.
+    for that, or the league has over 2,000 tables. A correct kernel is usually called 20,000 to
+    100,000 times, and fails in at most 1 run in 500. A kind of move that it makes in less than 1
+    step in 2,000 may be reported as missing.
 
     Args:
         season: A league small enough to enumerate.

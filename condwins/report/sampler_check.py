@@ -84,11 +84,11 @@ def format_notes(fiber: Fiber, findings: Findings, tested_models: Sequence[str] 
     """
     notes = []
     if isinstance(findings, KernelFindings):
-        notes = (_format_diagnosis if findings.failures else _format_pass)(fiber, findings)
+        notes = _format_diagnosis(fiber, findings) if findings.failures else _format_pass(findings)
     elif findings.verdict == "passed" and findings.wins is not None:
         exact, sampled, tolerance = findings.wins.T
         bound = _round_up((abs(sampled - exact) + tolerance).max())
-        notes = [f"The bias in each team's expected wins is at most {bound}."]
+        notes = [f"With 99% confidence, no team's expected wins have a bias above {bound}."]
 
     if tested_models and findings.verdict == "passed":
         notes.append(f"No model was named. The sampler fits the {fiber.model_name} model.")
@@ -115,7 +115,7 @@ def _format_diagnosis(fiber: Fiber, findings: KernelFindings) -> list[str]:
     return notes
 
 
-def _format_pass(fiber: Fiber, findings: KernelFindings) -> list[str]:
+def _format_pass(findings: KernelFindings) -> list[str]:
     notes = [
         "No test found a bias. With 99% confidence, the stationary distribution is within "
         f"{_round_up(findings.distance_bound or 0)} of the target in total variation."

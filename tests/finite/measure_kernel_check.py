@@ -49,7 +49,8 @@ def measure_verdicts():
             row = counts[classify_matrix(matrix, bias), family]
             row[findings.verdict] += 1
             row["no move observed"] += findings.likely_bug == "never_moves"
-            row["bound too low"] += findings.verdict == "passed" and findings.distance_bound < bias
+            if findings.verdict == "passed":
+                row["bound too low"] += int(findings.distance_bound < bias)
     for key, row in sorted(counts.items()):
         print(*key, dict(sorted(row.items())), sep=", ")
 
