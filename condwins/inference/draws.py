@@ -11,6 +11,7 @@ from condwins._numerics.rng import spawn_rng_states
 from condwins._numerics.threads import map_in_parallel
 from condwins.defaults import DEFAULT_METHOD, DEFAULT_MODEL, DEFAULT_SEED
 from condwins.errors import validate_choice, validate_integer
+from condwins.finite.steps import StepFunction
 from condwins.models.score import ScoreModel, score_model
 from condwins.models.tables import convert_start, convert_tables, validate_feasibility
 from condwins.models.target import TargetDistribution
@@ -19,7 +20,7 @@ from condwins.sampler import METHODS, create_kernel
 from condwins.sampler.chain import Chain
 from condwins.sampler.gibbs import GibbsKernel
 from condwins.sampler.graph import ScheduleGraph
-from condwins.sampler.kernel import ChainState, Kernel, StepFunction, StepKernel
+from condwins.sampler.kernel import ChainState, Kernel, StepKernel
 from condwins.season import Season
 lazy from condwins.inference.export import create_data_tree
 
@@ -34,6 +35,8 @@ class Draws:
         runs: The tables, as integers of shape (chain, draw, cell).
         acceptance_rate: Each chain's fraction of accepted proposals, if :func:`sample` ran it.
         target: The :class:`TargetDistribution` of ``season`` and ``model``.
+        is_model_chosen: False if a step function made the draws and no model was named, so that
+            ``model`` is only the default.
     """
 
     season: Season
@@ -41,12 +44,14 @@ class Draws:
     runs: IntArray = field(repr=False)
     acceptance_rate: FloatArray | None = field(default=None, repr=False)
     target: TargetDistribution = field(default=None, repr=False)  # type: ignore[assignment]
+    is_model_chosen: bool = field(default=True, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "model", score_model(self.model, self.season))
         object.__setattr__(self, "runs", convert_tables("runs", self.runs, self.season))
         if not self.target or (self.target.season, self.target.model) != (self.season, self.model):
             object.__setattr__(self, "target", TargetDistribution(self.season, self.model))
+            object.__setattr__(self, "is_model_chosen", True)
 
     @property
     def cells(self) -> list[tuple[str, str]]:
@@ -83,7 +88,7 @@ class Draws:
 
 def sample(
     season: Season,
-    model: str | ScoreModel = DEFAULT_MODEL,
+    model: str | ScoreModel | None = None,
     *,
     draws: int = 1000,
     chains: int = 4,
@@ -96,7 +101,8 @@ def sample(
 
     Args:
         season: The season whose margins every table keeps.
-        model: ``"calibrated"``, or ``"annis"`` for the paper's.
+        model: ``"calibrated"`` (the default), or ``"annis"`` for the paper's. A step function has
+            its own target, so name that model to get its expected wins.
         draws: The number of draws to keep from each chain.
         chains: The number of independent chains.
         seed: The same seed gives the same draws on any processor.
@@ -113,7 +119,7 @@ def sample(
     Raises:
         InputError: An argument is invalid, or the Gibbs sampler may be reducible on this schedule.
     """
-    target = TargetDistribution(season, model)
+    target = TargetDistribution(season, DEFAULT_MODEL if model is None else model)
     validate_integer("draws", draws, 1)
     validate_integer("chains", chains, 1)
     validate_integer("warm_up", 0 if warm_up is None else warm_up, 0)
@@ -138,4 +144,5 @@ def sample(
     # A user's step function may not be thread-safe, so its chains run one after another.
     map_chains = map if isinstance(kernel, StepKernel) else map_in_parallel
     acceptance_rates = np.array(list(map_chains(run_chain, range(chains))))
-    return Draws(season, target.model, runs, acceptance_rates, target)
+    is_model_chosen = model is not None or not isinstance(kernel, StepKernel)
+    return Draws(season, target.model, runs, acceptance_rates, target, is_model_chosen)
