@@ -1,4 +1,4 @@
-"""Array types, and validation of transition matrices."""
+"""Array types, and validation of transition matrices and distributions."""
 
 from typing import Any
 
@@ -26,3 +26,24 @@ def to_transition_matrix(matrix: ArrayLike) -> FloatArray:
             f"the sum {row_sums[row]:.10g} and the minimum {row_minima[row]:.3g}."
         )
     return values
+
+
+def to_state_values(name: str, values: ArrayLike, state_count: int) -> FloatArray:
+    """Return the parameter ``name`` as floats. Raise ValueError unless each state has one."""
+    array = np.asarray(values, dtype=np.float64)
+    if array.shape != (state_count,):
+        raise ValueError(f"{name} must have the shape ({state_count},), not {array.shape}.")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite, but it has {array[~np.isfinite(array)][0]}.")
+    return array
+
+
+def to_weights(name: str, values: ArrayLike, state_count: int) -> FloatArray:
+    """Like :func:`to_state_values`, for a distribution up to its normalising constant."""
+    weights = to_state_values(name, values, state_count)
+    if weights.max() <= 0 or weights.min() < -ROUNDING_TOLERANCE * weights.max():
+        raise ValueError(
+            f"{name} must be non-negative and not all 0, but its minimum is {weights.min():.3g}. "
+            "Pass weights, not their logarithms."
+        )
+    return weights

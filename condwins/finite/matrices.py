@@ -6,9 +6,16 @@ Entry ``[x, y]`` of a transition matrix is the probability of a step from state 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import ROUNDING_TOLERANCE, FloatArray, to_transition_matrix
+from .arrays import (
+    ROUNDING_TOLERANCE,
+    FloatArray,
+    to_state_values,
+    to_transition_matrix,
+    to_weights,
+)
 from .graph import compute_period, label_communicating_classes
 
+SUM_TOLERANCE = 0.01  # Rounded probabilities need not sum to exactly 1.
 SQUARING_COUNT = 64  # The limit distribution is the distribution after 2**64 lazy steps.
 
 
@@ -33,7 +40,8 @@ def build_metropolis_matrix(proposal_matrix: ArrayLike, weights: ArrayLike) -> F
             every proposal is accepted.
     """
     proposals = np.asarray(proposal_matrix, dtype=np.float64)
-    flows = np.asarray(weights, dtype=np.float64)[:, None] * proposals
+    build_transition_matrix(proposals)  # This validates the proposals.
+    flows = to_weights("weights", weights, len(proposals))[:, None] * proposals
     acceptance = np.divide(flows.T, flows, out=np.ones_like(flows), where=flows > flows.T)
     return build_transition_matrix(proposals * acceptance)
 
@@ -45,7 +53,10 @@ def build_censored_matrix(matrix: ArrayLike, is_kept: ArrayLike) -> FloatArray:
         matrix: A transition matrix.
         is_kept: A Boolean for each state. The subset must be reachable from every other state.
     """
-    transitions, kept = to_transition_matrix(matrix), np.asarray(is_kept, dtype=bool)
+    transitions = to_transition_matrix(matrix)
+    if not np.isin(to_state_values("is_kept", is_kept, len(transitions)), [0, 1]).all():
+        raise ValueError("is_kept must be a Boolean for each state, not a list of states.")
+    kept = np.asarray(is_kept, dtype=bool)
     inside, outside = transitions[kept], transitions[~kept]
     entry = np.linalg.solve(np.eye(len(outside)) - outside[:, ~kept], outside[:, kept])
     return np.asarray(inside[:, kept] + inside[:, ~kept] @ entry)
@@ -106,6 +117,10 @@ def compute_stationary_distribution(matrix: ArrayLike) -> FloatArray:
 
 def compute_total_variation(first: ArrayLike, second: ArrayLike) -> float:
     """Return the total variation distance between two distributions on the same states."""
+    for name, distribution in {"first": first, "second": second}.items():
+        total = to_weights(name, distribution, np.size(first)).sum()
+        if abs(total - 1) > SUM_TOLERANCE:
+            raise ValueError(f"{name} must sum to 1, not {total:.3g}. Divide it by its sum.")
     return float(np.abs(np.subtract(first, second)).sum() / 2)
 
 
@@ -155,7 +170,8 @@ def compute_mixing_time(matrix: ArrayLike, tolerance: float = 0.25) -> int:
 
 def is_reversible(matrix: ArrayLike, target: ArrayLike) -> bool:
     """Return whether ``matrix`` satisfies detailed balance with respect to ``target``."""
-    flows = np.asarray(target, dtype=np.float64)[:, None] * to_transition_matrix(matrix)
+    transitions = to_transition_matrix(matrix)
+    flows = to_weights("target", target, len(transitions))[:, None] * transitions
     return bool(np.allclose(flows, flows.T, rtol=0, atol=ROUNDING_TOLERANCE * flows.max()))
 
 
@@ -170,6 +186,7 @@ def compute_asymptotic_variance(matrix: ArrayLike, values: ArrayLike) -> float:
     """
     transitions = to_transition_matrix(matrix)
     stationary = compute_stationary_distribution(transitions)
-    centred = np.asarray(values, dtype=np.float64) - stationary @ np.asarray(values)
+    state_values = to_state_values("values", values, len(transitions))
+    centred = state_values - stationary @ state_values
     solution = np.linalg.solve(np.eye(len(transitions)) - transitions + stationary, centred)
     return float(stationary @ (centred * (2 * solution - centred)))

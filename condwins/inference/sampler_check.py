@@ -297,10 +297,10 @@ def _estimate_means(
     visit_counts = np.array([[np.bincount(batch, minlength=len(values)) for batch in batched]])
     frequencies = visit_counts / batch_size
     batches = BatchMeans.from_moments(frequencies @ centred, frequencies @ squares, batch_size)
-    min_ess = min(float(batches.ess[~is_indicator].min()), len(states))
+    is_capped = is_indicator | (batches.variance <= ZERO_VARIANCE_TOLERANCE)
+    min_ess = float(batches.ess.min(where=~is_capped, initial=len(states)))
 
     # A run that missed a rare table underestimates its error, so the exact variance sets a floor.
-    is_capped = is_indicator | (batches.variance <= ZERO_VARIANCE_TOLERANCE)
     ess = np.where(is_capped, batches.ess.clip(0, min_ess), batches.ess)
     error = np.maximum(batches.mcse, np.sqrt((target @ squares + ZERO_VARIANCE_TOLERANCE) / ess))
     tolerance = error * student_t.isf(SIGNIFICANCE_LEVEL / 2 / len(exact), BATCH_COUNT - 1)

@@ -12,7 +12,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
-from condwins.errors import validate_type
+from condwins.errors import InputError, validate_type
 from condwins.season import Season
 
 IPF_ITERATION_COUNT = 50
@@ -126,6 +126,7 @@ class ScheduleGraph:
         Returns:
             Each cycle as its cells in order, starting with the cell outside the forest.
         """
+        self._validate_forest(np.asarray(forest_cells))
         endpoints = self.endpoints.tolist()
         neighbours: list[list[tuple[int, int]]] = [[] for _ in range(self.node_count)]
         for cell in np.flatnonzero(forest_cells).tolist():
@@ -153,6 +154,14 @@ class ScheduleGraph:
                     np.array([cell, *column_path[prefix_length:][::-1], *row_path[prefix_length:]])
                 )
         return cycles
+
+    def _validate_forest(self, forest_cells: BoolArray) -> None:
+        if forest_cells.shape != self.support.shape or not np.isin(forest_cells, [0, 1]).all():
+            raise InputError(f"forest_cells must be a mask of {len(self.support)} cells.")
+        labels = label_components(self.endpoints[forest_cells > 0], self.node_count)
+        row_labels, column_labels = labels[self.endpoints[self.support]].T
+        if (row_labels != column_labels).any():
+            raise InputError("forest_cells must connect the row and the column of every cell.")
 
     def _split_pairs(self, labels: IntArray) -> list[ScheduleGraph]:
         if labels.min() == labels.max():

@@ -79,3 +79,22 @@ def test_component_labels_match_scipy(seed):
 def test_invalid_transition_matrix_is_rejected(matrix):
     with pytest.raises(ValueError, match="transition matrix must"):
         finite.compute_spectral_gap(matrix)
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "message"),
+    [
+        (finite.build_metropolis_matrix, (TWO_STATES, [-1.2, -0.4]), "weights must be non-neg"),
+        (finite.build_metropolis_matrix, (TWO_STATES, [1, np.nan]), "weights must be finite"),
+        (finite.build_metropolis_matrix, (TWO_STATES, [1]), "weights must have the shape"),
+        (finite.build_metropolis_matrix, (1 - np.eye(3), [1, 9, 99]), "sum to 1"),
+        (finite.build_censored_matrix, (METROPOLIS, [0, 1, 2, 3]), "is_kept"),
+        (finite.compute_total_variation, ([30, 70], [0.3, 0.7]), "first must sum to 1"),
+        (finite.compute_total_variation, ([0.3, 0.7], [1]), "second must have the shape"),
+        (finite.is_reversible, (ROTATION, [0, 0, 0]), "target must be non-negative"),
+        (finite.compute_asymptotic_variance, (TWO_STATES, [0, np.nan]), "values must be finite"),
+    ],
+)
+def test_invalid_state_vector_is_rejected(function, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        function(*arguments)

@@ -46,6 +46,17 @@ def test_gibbs_kernel_rejects_cycles_of_another_season():
         sample(RING, method=GibbsKernel(ScheduleGraph(ORDINARY).cycle_basis), draws=1)
 
 
+@pytest.mark.parametrize("forest_cells", [np.arange(6) < 3, np.arange(5), np.arange(6)])
+def test_cycle_basis_rejects_cells_that_are_not_a_spanning_mask(forest_cells):
+    with pytest.raises(InputError, match="forest_cells"):
+        ScheduleGraph(RING).build_cycle_basis(forest_cells)
+
+
+def test_sum_by_team_rejects_fractions():
+    with pytest.raises(InputError, match="per_cell"):
+        RING.sum_by_team(ScheduleGraph(RING).cell_means)
+
+
 def test_full_conditional_accepts_lists_and_matches_enumeration():
     exact = condwins.enumerate_tables(RING)
     target = TargetDistribution(RING)
