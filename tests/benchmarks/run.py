@@ -8,7 +8,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from growth import benchmark_growth
+from growth import benchmark_growth, benchmark_sparse
 from interfaces import benchmark_api, benchmark_commands, benchmark_notebooks
 from intervals import benchmark_intervals
 from mixing import benchmark_cells, benchmark_mixing, benchmark_paper
@@ -18,6 +18,7 @@ DEFAULT_PARTS = {
     "mixing": benchmark_mixing,
     "cells": benchmark_cells,
     "speedup": benchmark_speedup,
+    "sparse": benchmark_sparse,
     "api": benchmark_api,
     "commands": benchmark_commands,
 }
