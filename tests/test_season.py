@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from leagues import build_season, parse_season, simulate_games
@@ -94,6 +95,14 @@ def test_outliers_do_not_mask_each_other(typos):
     season = Season.from_games(games)
     assert season.trimmed_totals.runs.tolist() == clean.runs.tolist()
     assert all(f'" {typo}, ' in season.notes[-1] for typo in typos)
+
+
+@pytest.mark.parametrize("typos", [[33], [33, 44], [33, 33, 33]])
+def test_outlier_remains_outlier_beside_higher_ones(typos):
+    home_runs = np.tile([2, 3, 5, 7, 14], 20)
+    home_runs[: len(typos)] = typos
+    is_outlier = find_outlier_games(home_runs, np.full(100, 4))
+    assert np.flatnonzero(is_outlier).tolist() == list(range(len(typos)))
 
 
 def test_outlier_notes_are_rare_in_clean_small_leagues():
