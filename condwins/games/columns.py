@@ -14,6 +14,7 @@ from condwins.games.text import (
     normalize_whitespace,
     truncate_text,
 )
+from condwins.season import GAME_COLUMNS
 
 MAX_COLUMNS = 16_384
 SCORE_SAMPLE_ROWS = 20
@@ -74,7 +75,7 @@ def match_roles(
     named = {role: find_column(name, names) for role, name in columns.items()}
     matches = {role: [index] for role, index in named.items() if index is not None}
     matches |= {role: [] for role, name in columns.items() if not name}
-    for index, role in enumerate(map(find_role, names)):
+    for index, role in enumerate(_find_roles(names)):
         if role and role not in named and index not in named.values():
             matches.setdefault(role, []).append(index)
     if schools := matches.pop("school", []):
@@ -86,6 +87,19 @@ def match_roles(
         if matches.get("team") and not matches.get("runs_allowed"):
             matches["venue"] = find_venues(len(names), sample)
     return names, matches
+
+
+def _find_roles(names: list[str]) -> list[str | None]:
+    """Return the role of each heading, using ``SIDE_SYNONYMS`` if no heading names a side."""
+    roles = list(map(find_role, names))
+    if not {*GAME_COLUMNS, "team", "school", "opponent"}.isdisjoint(roles):
+        return roles
+    for home, away in patterns.SIDE_SYNONYMS:
+        keys = (re.sub(home, "home", _get_heading_key(name)) for name in names)
+        synonym_roles = [find_role(re.sub(away, "away", key)) for key in keys]
+        if {"home", "away"} <= set(synonym_roles):
+            return synonym_roles
+    return roles
 
 
 def _match_sides(names: list[str], matches: Matches, columns: Mapping[str, str]) -> None:

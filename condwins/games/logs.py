@@ -100,7 +100,9 @@ def pair_logs(
     scope = ["key", "first", "second"] if is_listed_once else ["first", "second"]
     if both := format_duplicate(unpaired, scope, ["is_swapped"]):
         problem = f"The two sides of a game disagree: {both} differ in score, date or id."
-        is_game_list = is_listed_once and is_paired.mean() < 0.1
+        # Logs that all put the home team's runs first have no mirror images either.
+        is_unreversed = match_sides(sides, ["key", "first", "second", "home_runs", "away_runs"])[0]
+        is_game_list = is_listed_once and is_paired.mean() < 0.1 and is_unreversed.mean() < 0.5
         advice = "Correct one of them."
         if "score" in rows:
             advice += " A score needs W or L, or the team's own runs first."

@@ -54,11 +54,13 @@ HEADINGS = frozendict(
 )
 ROLE_GROUPS = "|".join(f"(?P<{role}>{pattern})" for role, pattern in HEADINGS.items())
 ROLE = re.compile(f"(?:dates)?(?:games)?(?:{ROLE_GROUPS})")  # Flattened JSON has these prefixes.
+# In a header that names no side, each pair stands for home and away, as in "Winner Score".
+SIDE_SYNONYMS = (("winn(er|ing)", "los(er|ing)"), ("teama", "teamb"))
 # A column takes one of these roles only if it holds both sides' runs.
 RESULT = "(final|ft|game|match)?(score(line)?s?|runs|results?|res|outcome)?"
 SCORE_HEADINGS = frozendict(
-    home_away_score=f"(?=.{{3}}){RESULT}(ha|hv|homeaway|homevisitor){RESULT}",
-    away_home_score=f"(?=.{{3}}){RESULT}(ah|vh|awayhome|visitorhome){RESULT}",
+    home_away_score=f"(?=.{{3}}){RESULT}(ha|hv|home(away|visitor|first)){RESULT}",
+    away_home_score=f"(?=.{{3}}){RESULT}([av]h|(away|visitor)(home|first)){RESULT}",
     score=f"(?=.){RESULT}",
 )
 DECISION_HEADING = re.compile("wl[td]?|winloss|results?|res|outcome|winner|winningteam|wonby")

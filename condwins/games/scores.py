@@ -39,6 +39,9 @@ def split_scores(games: pd.DataFrame, is_log: bool, notes: list[str]) -> pd.Data
     first_teams = rows["home"].where(rows["first_side"] == "home", rows["away"])
     subjects = first_teams if is_log else first_teams.where(is_order_stated, _find_subjects(rows))
     winners = _find_winners(rows, scores["letter"], subjects)
+    if "decision" in rows and not is_log:  # A Winner column may have Home or Away for a name.
+        sides = text.map_unique(rows["decision"], text.normalize_case).map(patterns.VENUES)
+        winners = winners.mask((winners == "") & sides.isin(["home", "away"]), sides)
     lead = scores["first"] - scores["second"]
     if len(conflicts := rows[(winners != "") & ((winners == "tie") != (lead == 0))]):
         raise InputError(f"{_format_score(conflicts)} disagrees with the result. Correct it.")

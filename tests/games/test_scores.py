@@ -172,3 +172,42 @@ def test_unrecognised_score_heading_gets_working_advice(frame, read_records, exp
 
 def test_sources_may_mix_one_and_two_score_columns(frame, read_records, expected):
     assert read_records(frame[:3], join_scores(frame[3:])) == expected
+
+
+@pytest.mark.parametrize("labels", [("Home", "Away"), ("H", "V")])
+def test_winner_may_be_named_by_side(labels, frame, read_records, expected):
+    winners = (frame["Home Score"] > frame["Away Score"]).map({True: labels[0], False: labels[1]})
+    games = join_scores(frame, heading="Score")[["Date", "Away", "Home", "Score"]]
+    assert read_records(games.assign(Winner=winners)) == expected
+
+
+def test_heading_may_say_which_side_is_first(frame, read_records, expected):
+    assert read_records(join_scores(frame, "{away}-{home}", "Score (away first)")) == expected
+
+
+@pytest.mark.parametrize("headings", [("Winner", "Loser"), ("Winning Team", "Losing Team")])
+def test_winner_and_loser_are_teams(headings, logs, read_records, expected):
+    winner, loser = headings
+    wins = logs[logs["R"] > logs["RA"]].rename(columns={"Tm": winner, "Opp": loser})
+    games = join_log_scores(wins, "{high}-{low}", "Score")
+    assert read_records(games) == expected
+    assert read_records(games[[loser, winner, "Score"]]) == expected
+    games = wins.rename(columns={"R": f"{winner} Score", "RA": f"{loser} Score"})
+    assert read_records(games) == expected
+
+
+def test_winner_and_loser_do_not_take_home_and_away_scores(frame):
+    with pytest.raises(ReadError, match="no recognised column for home, away"):
+        read_games(frame.rename(columns={"Home": "Loser", "Away": "Winner"}))
+
+
+def test_lettered_teams_share_score_column(frame, read_records, expected):
+    games = join_scores(frame).rename(columns={"Home": "Team A", "Away": "Team B"})
+    assert read_records(games) == expected
+
+
+def test_logs_with_home_runs_first_get_no_remedy_that_doubles_games(logs):
+    games = join_log_scores(logs, "{own}-{other}")
+    games.loc[7:, "Result"] = games["Result"][:7].to_numpy()
+    with pytest.raises(ReadError, match="the team's own runs first"):
+        read_games(games)
