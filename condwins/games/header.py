@@ -22,7 +22,7 @@ from condwins.games.columns import (
 from condwins.games.missing_header import explain_missing_header
 from condwins.games.remedies import ReadError
 from condwins.games.sheets import Row, Sheet, check_size
-from condwins.games.text import format_quoted_list
+from condwins.games.text import extract_alphanumeric, format_quoted_list
 from condwins.season import GAME_COLUMNS
 
 MAX_TITLE_ROWS = 50
@@ -146,4 +146,8 @@ def _build_header(
             unused = (i for i, name in enumerate(names) if not find_role(name))
             found = (i for i in unused if i not in roles.values() and has_role(role, sample, i))
             roles |= zip([role], found, strict=False)
+    for index, name in enumerate(names):
+        is_remark = patterns.REMARK_HEADING.fullmatch(extract_alphanumeric(name))
+        if is_remark and index not in roles.values():
+            roles.setdefault("remark", index)
     return Header(names, layout, roles)

@@ -64,6 +64,7 @@ SCORE_HEADINGS = frozendict(
     score=f"(?=.){RESULT}",
 )
 DECISION_HEADING = re.compile("wl[td]?|winloss|results?|res|outcome|winner|winningteam|wonby")
+REMARK_HEADING = re.compile("(game)?(note|comment|remark)s?")
 REGULAR = re.compile("r|rs|reg|regular(season)?|정규(시즌|리그)|例行賽|公式戦")
 IN_SEASON = re.compile(
     "(non|inter|intra)?(league|conference|division(al)?)|home|away|neutral|day|night|single"
@@ -87,7 +88,7 @@ STATUS_WORDS = {
     UNFINISHED: "susp(ended)?|abandoned|in[- ]?progress|live|warm[- ]?up|(rain )?delay(ed)?|review"
     r"|instant replay|(manager|player|umpire) (challenge|review)|(top|mid|bot|bottom|end) \d\w*",
     FINAL: "final|f|ft|game over|completed?|finished|ended|played|closed|(경기)?종료|(試合)?終了"
-    "|(win|won|loss|lost|tied?)$",
+    "|official|done|after extra|(win|won|loss|lost|tied?)$",
 }
 # The words that may follow a final status or a score. Any other may mean that it does not count.
 HARMLESS_WORD = re.compile(
@@ -112,6 +113,9 @@ TOTAL = re.compile(r"(\w+ )?((sub)?totals?|sum|average|avg|mean|合計)( runs| g
 OUT_OF_SEASON_TITLE = re.compile(
     r"\b(play.?offs?|(pre|post).?season|exhibitions?|spring training)\b"
 )
+EXCLUDING_REMARK = re.compile(
+    rf"\W*({STATUS_WORDS[VOID]}\b|cancell?ed|{OUT_OF_SEASON_TITLE.pattern}|scrimmage|friendly)"
+)
 SCORELINE = re.compile(r"(?!-)(\D*?)(\d{1,3})x? ?(?:[-‐-―−:]|to) ?(\d{1,3})(?![-/.:]?\d)(.{0,60})")
 # Also matches what a spreadsheet makes of a score: a date, as in "3-May", or a time.
 NUMBER_PAIR = re.compile(r"\d\D+\d|\d[-/. ]+[a-z]{3}|^[a-z]{3}-\d")
@@ -130,12 +134,13 @@ REMARK = re.compile(
     r"|(last )?updated|printed|https?)\b"
 )
 IN_SEASON_PHRASE = re.compile(
-    r"(?<![a-z])((first|second|1st|2nd) half|\w+ (division|conference)|week (of|ending)"
+    r"(?<![a-z])((first|second|1st|2nd) half|\w+ (division|conference)|week ending"
     "|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?(ember)?|oct(ober)?"
     "|nov(ember)?|dec(ember)?|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|st|nd|rd|th"
     r"|[ap]m|week(end)?|wk|round(?= ?\d)|match ?day|opening|day|division|conference|group|pool"
     "|(inter)?league|regular|season|games?|doubleheader|home|away|schedule|results|fixtures|scores"
     "|page|continued|(sub)?totals?|average|byes?|off|tb[ad]|ppd|postponed|cancell?ed|rain(ed)? ?out"
+    "|of|make.?ups?|rescheduled|gameweek"
     "|one|two|three|four|five|six|seven|eight|nine|ten)(?![a-z])"
 )
 

@@ -112,6 +112,18 @@ def check_game_types(games: pd.DataFrame, headings: Mapping[str, str], is_gamein
             raise build_selection_error(games, column, heading, sorted(proposal), problem)
 
 
+def check_remarks(games: pd.DataFrame, heading: str | None) -> None:
+    """Raise ReadError if the column ``heading`` marks only some games as void or out of season."""
+    if heading is None:
+        return
+    remarks = set(games["remark"].unique())
+    is_excluding = patterns.EXCLUDING_REMARK.match
+    harmless = {remark for remark in remarks if not is_excluding(text.normalize_case(remark[:200]))}
+    if harmless and harmless != remarks:
+        problem = "a game with this remark counts only if selected"
+        raise build_selection_error(games, "remark", heading, sorted(harmless), problem)
+
+
 def _infer_regular_types(games: pd.DataFrame, column: str) -> set[str]:
     """Return the modal value of ``column``, and the frequent values that are concurrent with it."""
     counts = games[column].value_counts()

@@ -65,6 +65,7 @@ def read_season(
         raise ReadError(problem, "Give it one, or omit {}.", {"through": None})
     selection.check_one_season(games, checked, through is not None)
     selection.check_game_types(games, checked, headings.get("away") == "visteam")
+    selection.check_remarks(games, checked.get("remark"))
     check_subtitles(all_rows, games, rows.index.difference(classified.index))
     sheets.check_size(label, len(games), MAX_GAMES * (2 if header.is_log else 1), "rows of games")
 

@@ -225,3 +225,18 @@ def test_pybaseball_game_log_matches_bundled_season(year, shared):
     log = pd.read_csv(shared / f"data/retrosheet/gl{year}.zip", header=None)
     season = read_games(log.rename(columns=headings))
     assert season.wins.tolist() == load_season(year).wins.tolist()
+
+
+@pytest.mark.parametrize("status", ["Official", "Done", "After extra innings"])
+def test_synonym_of_final_counts(status, frame, read_records, expected):
+    assert read_records(frame.assign(Status=["Final"] * 6 + [status])) == expected
+
+
+@pytest.mark.parametrize("remark", ["Void", "Result annulled", "Cancelled, no umpire", "(Playoff)"])
+def test_excluding_remark_is_rejected(remark, frame, read_records, expected):
+    remarks = ["Makeup of cancelled game", "Clinched a playoff berth", *[""] * 5]
+    games = pd.concat([frame.assign(Notes=remarks), frame[:1].assign(Notes=remark)])
+    with pytest.raises(InputError, match="counts only if selected: Notes is") as caught:
+        read_games(games)
+    assert read_records(games, **caught.value.remedy) == expected
+    assert read_games(games, where={"Notes": games["Notes"]}).games.sum() == 8
