@@ -14,7 +14,7 @@ MIN_NAME_FRACTION = 0.125
 def check_renames(games: pd.DataFrame, is_log: bool) -> list[str]:
     """Return a note on each name whose games end before those of another begin.
 
-    The two names must have common opponents, and too many games for that order to be a coincidence.
+    The two names must share a schedule, and have too many games for that order to be a coincidence.
     """
     progress = _compute_progress(games, is_log)
     if progress.empty:
@@ -35,14 +35,17 @@ def check_renames(games: pd.DataFrame, is_log: bool) -> list[str]:
     if not is_candidate.any():
         return []
     pairs = []
-    opponents = [set(group) for _, group in sides.groupby("team")["opponent"]]
+    opponents = {team: set(group) for team, group in sides.groupby("team")["opponent"]}
     for old, new in np.argwhere(is_candidate):
         # Only one of these orders of the two names' games has all of the old name's first.
         order_count = math.comb(int(game_counts[old] + game_counts[new]), int(game_counts[old]))
-        common_count = len(opponents[old] & opponents[new])
-        has_common_schedule = 4 * common_count >= min(len(opponents[old]), len(opponents[new]))
-        if has_common_schedule and order_count >= len(teams) ** 2:
-            pairs.append(" and then ".join(map(text.quote_text, teams.index[[old, new]])))
+        names = teams.index[[old, new]]
+        earlier, later = (opponents[name] for name in names)
+        has_common_opponents = 4 * len(earlier & later) >= min(len(earlier), len(later))
+        # In a single round robin no opponent is common, but the two sets of opponents have met.
+        is_round_robin = all(later - {team} <= opponents[team] for team in earlier)
+        if (has_common_opponents or is_round_robin) and order_count >= math.perm(len(teams), 2):
+            pairs.append(" and then ".join(map(text.quote_text, names)))
     note = (
         f"One name's games end before another's begin: {text.format_list(pairs)}. They were read "
         "as different teams. If a team was renamed, give it one name."

@@ -1,3 +1,4 @@
+from collections import deque
 from itertools import permutations
 
 import pandas as pd
@@ -82,6 +83,18 @@ def test_renamed_team_is_reported(first_game, date_format):
         games = games.sample(frac=1, random_state=1)
     notes = read_games(games.drop(columns="day")).notes
     assert sum(f'"{old_name}"' in note and '"Newts"' in note for note in notes) == 1
+
+
+@pytest.mark.parametrize(("team_count", "day_count", "rename_day"), [(12, 11, 5), (6, 10, 2)])
+def test_rename_in_round_robin_is_reported(team_count, day_count, rename_day):
+    rotation = deque(f"Team {number}" for number in range(1, team_count))
+    rows = []
+    for day in range(day_count):
+        teams = ["Otters" if day < rename_day else "Newts", *rotation]
+        rows += [(f"2024-04-{day + 1:02}", teams[i], teams[-1 - i]) for i in range(team_count // 2)]
+        rotation.rotate()
+    (note,) = check_renames(pd.DataFrame(rows, columns=["day", "home", "away"]), False)
+    assert '"Otters" and then "Newts"' in note
 
 
 def test_consecutive_leagues_are_not_renamed_teams():
