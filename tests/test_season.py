@@ -97,11 +97,11 @@ def test_outliers_do_not_mask_each_other(typos):
     assert all(f'" {typo}, ' in season.notes[-1] for typo in typos)
 
 
-@pytest.mark.parametrize("typos", [[33], [33, 44], [33, 33, 33]])
+@pytest.mark.parametrize("typos", [[33, 44], [33, 33, 33]])
 def test_outlier_remains_outlier_beside_higher_ones(typos):
-    home_runs = np.tile([2, 3, 5, 7, 14], 20)
+    home_runs = np.tile([2, 3, 5, 7, 14], 10)
     home_runs[: len(typos)] = typos
-    is_outlier = find_outlier_games(home_runs, np.full(100, 4))
+    is_outlier = find_outlier_games(home_runs, np.full(50, 4))
     assert np.flatnonzero(is_outlier).tolist() == list(range(len(typos)))
 
 

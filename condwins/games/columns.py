@@ -14,7 +14,6 @@ from condwins.games.text import (
     normalize_whitespace,
     truncate_text,
 )
-from condwins.season import GAME_COLUMNS
 
 MAX_COLUMNS = 16_384
 SCORE_SAMPLE_ROWS = 20
@@ -75,7 +74,7 @@ def match_roles(
     named = {role: find_column(name, names) for role, name in columns.items()}
     matches = {role: [index] for role, index in named.items() if index is not None}
     matches |= {role: [] for role, name in columns.items() if not name}
-    for index, role in enumerate(_find_roles(names)):
+    for index, role in enumerate(_find_roles(names, columns)):
         if role and role not in named and index not in named.values():
             matches.setdefault(role, []).append(index)
     if schools := matches.pop("school", []):
@@ -89,10 +88,11 @@ def match_roles(
     return names, matches
 
 
-def _find_roles(names: list[str]) -> list[str | None]:
+def _find_roles(names: list[str], columns: Mapping[str, str]) -> list[str | None]:
     """Return the role of each heading, using ``SIDE_SYNONYMS`` if no heading names a side."""
     roles = list(map(find_role, names))
-    if not {*GAME_COLUMNS, "team", "school", "opponent"}.isdisjoint(roles):
+    team_roles = {"home", "away", "team", "school", "opponent"}
+    if team_roles & {*roles, *columns} or {"home_runs", "away_runs"} & set(roles):
         return roles
     for home, away in patterns.SIDE_SYNONYMS:
         keys = (re.sub(home, "home", _get_heading_key(name)) for name in names)

@@ -55,7 +55,7 @@ HEADINGS = frozendict(
 ROLE_GROUPS = "|".join(f"(?P<{role}>{pattern})" for role, pattern in HEADINGS.items())
 ROLE = re.compile(f"(?:dates)?(?:games)?(?:{ROLE_GROUPS})")  # Flattened JSON has these prefixes.
 # In a header that names no side, each pair stands for home and away, as in "Winner Score".
-SIDE_SYNONYMS = (("winn(er|ing)", "los(er|ing)"), ("teama", "teamb"))
+SIDE_SYNONYMS = (("teama", "teamb"), ("winn(er|ing)", "los(er|ing)"))
 # A column takes one of these roles only if it holds both sides' runs.
 RESULT = "(final|ft|game|match)?(score(line)?s?|runs|results?|res|outcome)?"
 SCORE_HEADINGS = frozendict(

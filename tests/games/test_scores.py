@@ -201,6 +201,12 @@ def test_winner_and_loser_do_not_take_home_and_away_scores(frame):
         read_games(frame.rename(columns={"Home": "Loser", "Away": "Winner"}))
 
 
+def test_named_teams_do_not_take_winner_and_loser_scores(frame):
+    games = frame.set_axis(["Date", "X", "Y", "Winner Score", "Loser Score"], axis="columns")
+    with pytest.raises(ReadError, match="no recognised column for home_runs, away_runs"):
+        read_games(games.assign(Winner="", Loser=""), columns={"home": "X", "away": "Y"})
+
+
 def test_lettered_teams_share_score_column(frame, read_records, expected):
     games = join_scores(frame).rename(columns={"Home": "Team A", "Away": "Team B"})
     assert read_records(games) == expected
