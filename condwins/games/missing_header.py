@@ -20,7 +20,12 @@ from condwins.games.text import format_list, format_quoted_list, normalize_white
 from condwins.season import GAME_COLUMNS
 
 NAME_COLUMNS = "Name the columns with {}."
-NAME_SCORE = " If one column has both sides' runs, give it the role score instead."
+SCORE_ORDER = (
+    " Unless a W, an L or a Winner column decides it, the role score gives its first number to a "
+    "log's own team, or to the team in the left-hand column. For the other order, give each side's "
+    "runs a column."
+)
+NAME_SCORE = " If one column has both sides' runs, give it the role score instead." + SCORE_ORDER
 ADD_ID = (
     "Each row names one team, so the two rows of a game need the same game id. Add a column of ids "
     "if there is none, and name the columns with {}."
@@ -96,7 +101,7 @@ def _build_advice(
     if teams and any(map(matches.get, patterns.SCORE_HEADINGS)):
         return NAME_COLUMNS, teams
     if has_score_column and not has_two_numbers:
-        return NAME_COLUMNS, [*teams, "score"]
+        return NAME_COLUMNS + SCORE_ORDER, [*teams, "score"]
     if not has_two_numbers:
         if sample and all(len(row) > column_count for row in sample):
             return "Each row has more cells than headings. Quote text that has a comma.", []
