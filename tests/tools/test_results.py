@@ -143,7 +143,7 @@ def test_convert_team_logs_recovers_games():
 
 def test_college_results_are_up_to_date(shared):
     (season,) = results.read_college_seasons(shared / "data/college/division1_1999.csv")
-    new = results.tabulate_result(condwins.analyze(season, seed=SEED, mcse=0.03))
+    new = results.tabulate_result(condwins.analyze(season, seed=SEED))
     old = read_data("college_results").query("model == 'calibrated' and season == 1999")
     assert old[RECORD].to_numpy().tolist() == new[RECORD].to_numpy().tolist()
     assert_up_to_date(old.reset_index(drop=True), new)
