@@ -41,6 +41,7 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
     games = pd.read_csv(shutil.copy(ROOT / "data/example_league.csv", "league.csv"))
     for index, name in enumerate(["otters.csv", "moles.csv", "yetis.csv"]):
         games[index::3].to_csv(name, index=False)
+    pd.concat([games, games]).to_csv("scraped.csv", index=False)
     frame = pd.DataFrame({"H": ["A"], "away": "B", "home_runs": 2, "away_runs": 1})
     frame.assign(home="한화", date="2024-04-01").drop(columns="H").to_csv(
         "kbo.csv", index=False, encoding="cp949"
