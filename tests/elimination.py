@@ -73,18 +73,18 @@ def _sum_other_paths(paths, weights, index):
     sums, origins = [], []
     for parity in len(paths[index]) % 2, 1 - len(paths[index]) % 2:
         members = [k for k, path in enumerate(paths) if len(path) % 2 == parity and k != index]
-        sums.append(reduce(_convolve, [weights[k] for k in members], np.ones((1, 1))))
+        sums.append(reduce(_convolve_matrices, [weights[k] for k in members], np.ones((1, 1))))
         origins.append(sum(np.array(paths[k][0]) for k in members) + np.zeros(2, int))
     same_parity, other_parity = sums
     other_parity = other_parity * (np.indices(other_parity.shape).sum(0) == origins[1].sum())
-    total = np.pad(_convolve(same_parity, other_parity), [(0, 1), (0, 1)])
+    total = np.pad(_convolve_matrices(same_parity, other_parity), [(0, 1), (0, 1)])
     margins = sum(origins) + paths[index][0]
     remaining = margins[:, None, None] - np.indices(weights[index].shape)
     is_possible = ((remaining >= 0) & (remaining < np.reshape(total.shape, (2, 1, 1)))).all(0)
     return total[tuple(np.where(is_possible, remaining, -1))]
 
 
-def _convolve(first, second):
+def _convolve_matrices(first, second):
     """Convolve two matrices term by term. An FFT would lose the small weights, which matter."""
     result = np.zeros(np.add(first.shape, second.shape) - 1)
     row_count, column_count = first.shape

@@ -163,7 +163,7 @@ def find_missing_evidence(
 def confirm_distance_bound(probe: KernelProbe) -> float:
     """Return the bound on the distance, after more steps from the states that are left slowest.
 
-    One exit that was observed by luck would otherwise hide how long the chain stays in them.
+    One observation of an improbable exit would otherwise understate their holding times.
     """
     bound = compute_distance_bound(probe)
     if bound.distance > MAX_DISTANCE:

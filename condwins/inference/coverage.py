@@ -69,7 +69,7 @@ class CoverageCheck:
             if isinstance(witness, str):
                 is_negligible = witness == "infeasible"
             else:
-                is_negligible = _returns_quickly(chain, witness, condition, max_return_time)
+                is_negligible = _has_short_return_time(chain, witness, condition, max_return_time)
             if not is_negligible:
                 return False
             self._cleared.add(condition)
@@ -101,7 +101,7 @@ class CoverageCheck:
         return conditions
 
 
-def _returns_quickly(
+def _has_short_return_time(
     chain: Chain, witness: IntArray, condition: Condition, max_return_time: float
 ) -> bool:
     """Return whether probes from ``witness`` all stop meeting ``condition`` in time.

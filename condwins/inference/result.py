@@ -13,12 +13,11 @@ from condwins.formulas import james
 from condwins.inference.estimators import Estimate
 from condwins.models.score import ScoreModel
 from condwins.models.target import TargetDistribution
-from condwins.models.wins import evaluate_mixtures, summarize_distributions
+from condwins.models.wins import ZERO_VARIANCE_TOLERANCE, evaluate_mixtures, summarize_distributions
 lazy from condwins.report import plots
 lazy from condwins.report import result as report
 
 MAX_LISTED_TEAMS = 40
-ZERO_VARIANCE_TOLERANCE = 1e-12  # A smaller variance of wins is rounding error.
 MIN_TILT_VARIANCE, MIN_TILT_NORM = 1e-9, 1e-2
 
 

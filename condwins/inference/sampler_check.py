@@ -32,6 +32,7 @@ from condwins.inference.draws import Draws
 from condwins.models.score import ScoreModel
 from condwins.models.tables import convert_tables
 from condwins.models.target import TargetDistribution
+from condwins.models.wins import ZERO_VARIANCE_TOLERANCE
 from condwins.sampler.diagnostics import BatchMeans
 from condwins.sampler.enumeration import enumerate_fiber
 from condwins.sampler.graph import ScheduleGraph
@@ -41,7 +42,6 @@ lazy from condwins.report import sampler_check as report
 
 SIGNIFICANCE_LEVEL = 0.001  # For all the means together, and again for the missing mass.
 BATCH_COUNT = 32
-ZERO_VARIANCE_TOLERANCE = 1e-12  # A smaller variance of wins is rounding error.
 MIN_ESS = 400  # Below this, adjacent batches are correlated and the error is underestimated.
 # A chain finds rare tables later than independent draws, so the missing-mass bound assumes this
 # fraction of its effective sample size.

@@ -19,6 +19,7 @@ from condwins.models.score import ScoreModel
 from condwins.season import Season
 
 MAX_PENDING_SERIES = 2**18  # Bounds the memory of a WinMixture.
+ZERO_VARIANCE_TOLERANCE = 1e-12  # A smaller variance of wins is rounding error.
 
 
 class WinSummary(NamedTuple):

@@ -43,7 +43,7 @@ def find_series_classes(graph: ScheduleGraph) -> list[SeriesClass]:
 
 
 def compute_min_winning_margins(graph: ScheduleGraph) -> IntArray:
-    """Return, for each side of each single game, the least it can win by and tie no other game.
+    """Return each side's minimum winning margin in each single game, if no other game is tied.
 
     The result has the shape (pair, 2), and is 1 for a game that is in series with no other.
     """

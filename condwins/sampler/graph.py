@@ -85,12 +85,12 @@ class ScheduleGraph:
     @cached_property
     def cycle_basis(self) -> list[IntArray]:
         """For each free cell, the cycle that it forms with ``constraint_cells``."""
-        return self.build_cycle_basis(self.constraint_cells)
+        return self._find_fundamental_cycles(self.constraint_cells)
 
     @cached_property
     def short_cycle_basis(self) -> list[IntArray]:
         """A cycle basis from a breadth-first forest, whose cycles are short."""
-        return self.build_cycle_basis(self.support)
+        return self._find_fundamental_cycles(self.support)
 
     @cached_property
     def movable_cells(self) -> BoolArray:
@@ -127,6 +127,9 @@ class ScheduleGraph:
             Each cycle as its cells in order, starting with the cell outside the forest.
         """
         self._validate_forest(np.asarray(forest_cells))
+        return self._find_fundamental_cycles(forest_cells)
+
+    def _find_fundamental_cycles(self, forest_cells: BoolArray) -> list[IntArray]:
         endpoints = self.endpoints.tolist()
         neighbours: list[list[tuple[int, int]]] = [[] for _ in range(self.node_count)]
         for cell in np.flatnonzero(forest_cells).tolist():

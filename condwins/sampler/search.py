@@ -42,8 +42,8 @@ def find_feasible_table(
     Returns:
         The table; "infeasible" if there is none; or "unknown" if ``NODE_LIMIT`` was reached.
     """
-    # Excluding a tie takes a binary variable, so a pair gets one only after it has been tied.
     min_margins = compute_min_winning_margins(graph)
+    # Excluding a tie takes a binary variable, so a pair gets one only after it has been tied.
     is_single_game = graph.season.games == 1
     is_constrained = is_single_game & (reference[::2] == reference[1::2])
     while True:
@@ -52,7 +52,7 @@ def find_feasible_table(
             np.array([[pair, 1, -1, min_margins[pair, 0]], [pair, -1, 1, min_margins[pair, 1]]])
             for pair in pairs
         ]
-        if condition:
+        if condition is not None:
             groups.append(np.array([condition]))
         runs = _solve_program(graph, reference, groups)
         if isinstance(runs, str):

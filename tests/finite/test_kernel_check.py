@@ -23,17 +23,17 @@ def random_kernels():
 
 
 @pytest.fixture(scope="module")
-def kernels():
+def kernel_matrices():
     return KernelMatrices(Season.from_games(tiny_games()))
 
 
 def examine_leagues(random_kernels, name, is_selected):
     """Return the findings for the kernel on each league whose bias is selected."""
     findings = []
-    for seed, kernels in enumerate(random_kernels):
-        matrix = kernels.build(name)
-        if is_selected(kernels.compute_bias(matrix)):
-            findings.append(examine_matrix(kernels.fiber, matrix, seed))
+    for seed, kernel_matrices in enumerate(random_kernels):
+        matrix = kernel_matrices.build(name)
+        if is_selected(kernel_matrices.compute_bias(matrix)):
+            findings.append(examine_matrix(kernel_matrices.fiber, matrix, seed))
     return findings
 
 
@@ -53,83 +53,99 @@ def test_bug_is_reported_wherever_it_shifts_the_target(random_kernels, bug):
 
 
 @pytest.mark.parametrize("cell", range(4))
-def test_bias_across_bottleneck_fails(kernels, cell):
-    is_inside = kernels.select_half(kernels.fiber.tables[:, cell])
-    matrix = kernels.build_bottleneck(is_inside, crossing_rate=0.05, weight_factor=2)
-    assert kernels.compute_bias(matrix) > 0.15
-    assert examine_matrix(kernels.fiber, matrix).verdict == "failed"
+def test_bias_across_bottleneck_fails(kernel_matrices, cell):
+    is_inside = kernel_matrices.select_half(kernel_matrices.fiber.tables[:, cell])
+    matrix = kernel_matrices.build_bottleneck(is_inside, crossing_rate=0.05, weight_factor=2)
+    assert kernel_matrices.compute_bias(matrix) > 0.15
+    assert examine_matrix(kernel_matrices.fiber, matrix).verdict == "failed"
 
 
-def test_bias_across_irregular_bottleneck_fails(kernels):
-    is_inside = kernels.select_half(np.random.default_rng(1).random(kernels.state_count))
-    matrix = kernels.build_bottleneck(is_inside, crossing_rate=0.05, weight_factor=2)
-    assert examine_matrix(kernels.fiber, matrix).verdict == "failed"
+def test_bias_across_irregular_bottleneck_fails(kernel_matrices):
+    is_inside = kernel_matrices.select_half(
+        np.random.default_rng(1).random(kernel_matrices.state_count)
+    )
+    matrix = kernel_matrices.build_bottleneck(is_inside, crossing_rate=0.05, weight_factor=2)
+    assert examine_matrix(kernel_matrices.fiber, matrix).verdict == "failed"
 
 
 @pytest.mark.parametrize("crossing_rate", [0.01, 1e-3, 1e-6])
 @pytest.mark.parametrize(("weight_factor", "wrong_verdict"), [(1, "failed"), (2, "passed")])
 def test_narrow_bottleneck_gets_no_wrong_verdict(
-    kernels, crossing_rate, weight_factor, wrong_verdict
+    kernel_matrices, crossing_rate, weight_factor, wrong_verdict
 ):
-    is_inside = kernels.select_half(kernels.fiber.tables[:, 0])
-    matrix = kernels.build_bottleneck(is_inside, crossing_rate, weight_factor)
-    assert examine_matrix(kernels.fiber, matrix).verdict != wrong_verdict
+    is_inside = kernel_matrices.select_half(kernel_matrices.fiber.tables[:, 0])
+    matrix = kernel_matrices.build_bottleneck(is_inside, crossing_rate, weight_factor)
+    assert examine_matrix(kernel_matrices.fiber, matrix).verdict != wrong_verdict
 
 
 def test_distance_bound_holds_behind_natural_bottleneck():
-    kernels = KernelMatrices(parse_season("AB40 AB12 AC10 AC01 AD30 BC10 BC02 BC03 BD23"))
-    matrix = kernels.build("wrong_weight")
+    kernel_matrices = KernelMatrices(parse_season("AB40 AB12 AC10 AC01 AD30 BC10 BC02 BC03 BD23"))
+    matrix = kernel_matrices.build("wrong_weight")
     assert compute_spectral_gap(matrix) < 0.002
-    findings = examine_matrix(kernels.fiber, matrix)
-    assert findings.verdict != "passed" or findings.distance_bound > kernels.compute_bias(matrix)
+    findings = examine_matrix(kernel_matrices.fiber, matrix)
+    assert findings.verdict != "passed" or findings.distance_bound > kernel_matrices.compute_bias(
+        matrix
+    )
 
 
 @pytest.mark.parametrize("probability", [1e-2, 2.5e-5, 1e-8])
-def test_absorbing_table_fails(kernels, probability):
-    is_closed = kernels.select_state(probability)
-    findings = examine_matrix(kernels.fiber, kernels.build_blocked(is_closed, ~is_closed))
-    assert findings.failures[0] == kernels.fiber.describe_states("absorbing tables", is_closed)
+def test_absorbing_table_fails(kernel_matrices, probability):
+    is_closed = kernel_matrices.select_state(probability)
+    findings = examine_matrix(
+        kernel_matrices.fiber, kernel_matrices.build_blocked(is_closed, ~is_closed)
+    )
+    assert findings.failures[0] == kernel_matrices.fiber.describe_states(
+        "absorbing tables", is_closed
+    )
 
 
-def test_closed_class_of_improbable_tables_fails(kernels):
-    is_neighbour = kernels.build("metropolis")[kernels.select_state(1e-6)][0] > 0
-    assert is_neighbour.sum() > 3 and kernels.fiber.probability @ is_neighbour < 1e-3
-    findings = examine_matrix(kernels.fiber, kernels.build_blocked(is_neighbour, ~is_neighbour))
-    assert findings.failures == [kernels.fiber.describe_states("absorbing tables", is_neighbour)]
+def test_closed_class_of_improbable_tables_fails(kernel_matrices):
+    is_neighbour = kernel_matrices.build("metropolis")[kernel_matrices.select_state(1e-6)][0] > 0
+    assert is_neighbour.sum() > 3 and kernel_matrices.fiber.probability @ is_neighbour < 1e-3
+    findings = examine_matrix(
+        kernel_matrices.fiber, kernel_matrices.build_blocked(is_neighbour, ~is_neighbour)
+    )
+    assert findings.failures == [
+        kernel_matrices.fiber.describe_states("absorbing tables", is_neighbour)
+    ]
 
 
-def test_nearly_absorbing_table_does_not_pass(kernels):
-    is_slow = kernels.select_state(2.5e-5)
-    matrix = kernels.build_blocked(is_slow, ~is_slow, rate=1e-4)
-    assert kernels.compute_bias(matrix) > 0.15
-    verdicts = {examine_matrix(kernels.fiber, matrix, seed).verdict for seed in range(3)}
+def test_nearly_absorbing_table_does_not_pass(kernel_matrices):
+    is_slow = kernel_matrices.select_state(2.5e-5)
+    matrix = kernel_matrices.build_blocked(is_slow, ~is_slow, rate=1e-4)
+    assert kernel_matrices.compute_bias(matrix) > 0.15
+    verdicts = {examine_matrix(kernel_matrices.fiber, matrix, seed).verdict for seed in range(3)}
     assert "passed" not in verdicts
 
 
 @pytest.mark.parametrize(
     ("probability", "kind"), [(1e-2, "unreached tables"), (2.5e-5, "no observed entry")]
 )
-def test_table_without_entry_does_not_pass(kernels, probability, kind):
-    is_transient = kernels.select_state(probability)
-    findings = examine_matrix(kernels.fiber, kernels.build_blocked(~is_transient, is_transient))
-    assert findings.failures[0] == kernels.fiber.describe_states(kind, is_transient)
+def test_table_without_entry_does_not_pass(kernel_matrices, probability, kind):
+    is_transient = kernel_matrices.select_state(probability)
+    findings = examine_matrix(
+        kernel_matrices.fiber, kernel_matrices.build_blocked(~is_transient, is_transient)
+    )
+    assert findings.failures[0] == kernel_matrices.fiber.describe_states(kind, is_transient)
 
 
 @pytest.mark.parametrize("move_rate", [1e-2, 1e-3, 1e-4, 1e-6])
-def test_lazy_kernel_is_inconclusive(kernels, move_rate):
-    findings = examine_matrix(kernels.fiber, fill_diagonal(move_rate * kernels.build("metropolis")))
+def test_lazy_kernel_is_inconclusive(kernel_matrices, move_rate):
+    findings = examine_matrix(
+        kernel_matrices.fiber, fill_diagonal(move_rate * kernel_matrices.build("metropolis"))
+    )
     assert findings.verdict == "inconclusive" and findings.distance_bound is None
 
 
 def test_distance_bound_covers_undetected_bias(random_kernels):
     rng = np.random.default_rng(1)
     bounds, biases = [], []
-    for seed, kernels in enumerate(random_kernels):
-        is_inside = kernels.select_half(rng.random(kernels.state_count))
-        matrix = kernels.build_bottleneck(is_inside, crossing_rate=0.05, weight_factor=1.1)
-        findings = examine_matrix(kernels.fiber, matrix, seed)
+    for seed, kernel_matrices in enumerate(random_kernels):
+        is_inside = kernel_matrices.select_half(rng.random(kernel_matrices.state_count))
+        matrix = kernel_matrices.build_bottleneck(is_inside, crossing_rate=0.05, weight_factor=1.1)
+        findings = examine_matrix(kernel_matrices.fiber, matrix, seed)
         if findings.verdict == "passed":
             bounds.append(findings.distance_bound)
-            biases.append(kernels.compute_bias(matrix))
+            biases.append(kernel_matrices.compute_bias(matrix))
     assert len(bounds) >= 25 and np.median(biases) > 0.01
     assert np.less(bounds, biases).sum() <= 1

@@ -60,10 +60,10 @@ def test_check_kernel_cannot_pass_on_oversized_fiber(power, verdict):
     fiber = build_fiber(ORDINARY, "annis")
     cumulative = (fiber.probability**power).cumsum()
 
-    def step(runs, rng):
+    def draw_exact_table(runs, rng):
         return fiber.tables[cumulative.searchsorted(rng.random() * cumulative[-1])]
 
-    check = check_kernel(ORDINARY, step, "annis")
+    check = check_kernel(ORDINARY, draw_exact_table, "annis")
     assert check.verdict == verdict and check.findings.sample_size > len(fiber.tables)
     assert ("too many tables" in check.faults) == (verdict == "inconclusive")
 

@@ -103,16 +103,16 @@ def test_check_sampler_detects_wrong_model():
 def test_check_sampler_is_strict_only_for_chosen_model(model, other):
     exact = condwins.enumerate_tables(ONE_CYCLE, model)
 
-    def step(runs, rng):
+    def draw_exact_table(runs, rng):
         return exact.runs[rng.choice(len(exact), p=exact.probability)]
 
-    draws = condwins.sample(ONE_CYCLE, method=step)
+    draws = condwins.sample(ONE_CYCLE, method=draw_exact_table)
     for unlabelled in draws, draws.runs:
         check = check_sampler(ONE_CYCLE, unlabelled)
         assert check.passed and check.model_name == model
         assert check_sampler(ONE_CYCLE, unlabelled, other).verdict == "failed"
     for labelled in (
-        condwins.sample(ONE_CYCLE, other, method=step),
+        condwins.sample(ONE_CYCLE, other, method=draw_exact_table),
         condwins.Draws(ONE_CYCLE, other, draws.runs),
     ):
         assert check_sampler(ONE_CYCLE, labelled).verdict == "failed"

@@ -2,7 +2,7 @@
 
 A jump adds or subtracts a fixed move, with a Metropolis test. The move shifts a class of games in
 series by many runs. One cycle could return those runs only at a large cost in weight, so the move
-is a sum of unit steps on many cycles, each the cheapest given the earlier ones.
+is a sum of unit steps on many cycles, each of minimum cost given the earlier ones.
 """
 
 from typing import NamedTuple
@@ -45,16 +45,16 @@ def build_jumps(graph: ScheduleGraph, precision: FloatArray) -> Jumps:
             continue
         move = np.zeros(len(precision), np.int64)
         for _ in range(min(len(pairs) + 2, max_changes[pairs].min())):
-            _add_cheapest_cycle(graph, precision, pairs[0], move)
+            _add_min_cost_cycle(graph, precision, pairs[0], move)
             cells.append(np.flatnonzero(move))
             steps.append(move[cells[-1]])
     return Jumps(np.cumsum([*map(len, cells)]), np.concatenate(cells), np.concatenate(steps))
 
 
-def _add_cheapest_cycle(
+def _add_min_cost_cycle(
     graph: ScheduleGraph, precision: FloatArray, pair: int, move: IntArray
 ) -> None:
-    """Add the cycle that raises a − b of ``pair`` with the least rise in Σ precision × move²."""
+    """Add the cycle that raises a − b of ``pair`` at the minimum cost in Σ precision × move²."""
     # An arc from a cell's row to its column adds a run, and the reverse arc subtracts one.
     cells = np.flatnonzero(graph.movable_cells)
     arcs = np.vstack([graph.endpoints[cells], graph.endpoints[cells, ::-1]])

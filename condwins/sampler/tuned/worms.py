@@ -24,10 +24,10 @@ from condwins.sampler.graph import IPF_ITERATION_COUNT, ScheduleGraph
 from condwins.sampler.tuned.adjacency import Adjacency, draw_cell, get_degree
 from condwins.sampler.tuned.moves import WeightedTable, draw_acceptance_mask
 
-# A draw has the most worms when this fraction of the cells, or more, need them.
+# The rate reaches its maximum when SATURATION_FRACTION of the cells need worms.
 MAX_WORMS_PER_DRAW, SATURATION_FRACTION = 16, 0.25
 MAX_STEPS_PER_CELL = 32
-MAX_DIFFERENCE = 5  # The most that a shift changes a run difference.
+MAX_DIFFERENCE = 5  # The maximum change in a run difference from one shift.
 
 
 class WormPlan(NamedTuple):
@@ -72,22 +72,25 @@ def plan_worms(
     indptr = np.searchsorted(season.scorer[cells], np.arange(len(season.teams) + 1))
     endpoints = np.column_stack([season.scorer, season.opponent])
 
-    # Fit the tilts to −slopes by weighted least squares, alternating between rows and columns.
+    # In a low-scoring league, zeros and ties reject most steps even on short cycles.
+    needs_worms = (is_unmixed | graph.is_low_scoring) & graph.movable_cells
+    return WormPlan(
+        adjacency=Adjacency(endpoints, indptr, cells),
+        tilts=_fit_tilts(graph, slopes, variance) if needs_worms.any() else np.zeros(len(slopes)),
+        start_teams=season.scorer[needs_worms],
+        rate=MAX_WORMS_PER_DRAW * min(1.0, float(needs_worms.mean()) / SATURATION_FRACTION),
+        max_cell_value=max_cell_value,
+    )
+
+
+def _fit_tilts(graph: ScheduleGraph, slopes: FloatArray, variance: FloatArray) -> FloatArray:
+    """Fit −``slopes`` by weighted least squares, alternating between rows and columns."""
     tilts = np.zeros(len(slopes))
     for _ in range(IPF_ITERATION_COUNT):
         for nodes in graph.endpoints.T:
             residual_sums = np.bincount(nodes, variance * (slopes + tilts))
             tilts -= residual_sums[nodes] / np.bincount(nodes, variance)[nodes]
-
-    # In a low-scoring league, zeros and ties reject most steps even on short cycles.
-    needs_worms = (is_unmixed | graph.is_low_scoring) & graph.movable_cells
-    return WormPlan(
-        adjacency=Adjacency(endpoints, indptr, cells),
-        tilts=tilts,
-        start_teams=season.scorer[needs_worms],
-        rate=MAX_WORMS_PER_DRAW * min(1.0, float(needs_worms.mean()) / SATURATION_FRACTION),
-        max_cell_value=max_cell_value,
-    )
+    return tilts
 
 
 @jit_inline
