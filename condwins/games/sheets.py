@@ -7,7 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from html.parser import HTMLParser
 from pathlib import Path
@@ -55,13 +55,18 @@ type Row = tuple[object, Sequence[str]]
 
 @dataclass(frozen=True)
 class Sheet:
-    """One grid of text. ``title`` is its name within a workbook, a zip or a web page."""
+    """One grid of text. ``title`` is its name within a workbook, a zip or a web page.
+
+    Only delimited text has a ``delimiter``, and ``data``, the bytes that it is parsed from.
+    """
 
     name: str
     read_rows: Callable[[], Iterable[Row]]
     title: str = ""
     unit: str = "row"
     encoding: str = ""
+    delimiter: str = ""
+    data: bytes = field(default=b"", repr=False)
 
     @property
     def rows(self) -> Iterator[Row]:
@@ -215,7 +220,7 @@ def _read_text(data: bytes, name: str, encoding: str | None, title: str = "") ->
     delimiter = max(",;\t|", key=score_delimiter)
     check_size(name, text.count(delimiter), MAX_CELLS, "cells")
     read_rows = partial(_parse_delimited, data, encoding, delimiter, name)
-    return [Sheet(name, read_rows, title, "line", encoding)]
+    return [Sheet(name, read_rows, title, "line", encoding, delimiter, data)]
 
 
 def _parse_delimited(data: bytes, encoding: str, delimiter: str, name: str) -> Iterator[Row]:
