@@ -2,39 +2,30 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from condwins.errors import InputError
-from condwins.games import sheets
-from condwins.games.header import MAX_TITLE_ROWS
+from condwins.games.sheets import Sheet, read_sheets
 from condwins.games.text import (
-    extract_alphanumeric,
     format_count,
     format_quoted_list,
     normalize_case,
     normalize_whitespace,
+    quote_text,
 )
+from condwins.teaching import class_list_columns as layout
+from condwins.teaching.class_list_columns import NAME_OPTION, STUDENT_ROLE, Fields, Row
 
 MAX_STUDENTS = 2_000
-# Each pattern must match a whole heading, reduced to its letters and digits.
-HEADINGS = frozendict(
-    given="(student)?(first|given|fore)(names?)?|vorname|prenom",
-    full="(student|pupil|participant|learner)s?(full)?(names?)?|(full|display)?names?|nom(bre)?"
-    "|nameofstudent|lastfirst|lastnamefirstname|(学生|生徒)?氏名|名前",
-    family="(student)?(last|family|sur)(names?)?|nachname|nomdefamille|apellidos?|姓",
-    after_family="名",
-    id="(student|user)?id(number)?|student(number|no)|matrikelnummer|学籍番号",
-    email="(student)?e?mail(address)?",
-)
-NAME_PARTS = ("given", "full", "family", "after_family")
-# Rows that a gradebook or a spreadsheet adds to a list.
-NON_STUDENT_ROW = re.compile(
-    r"points possible|(grand )?total\W*(\d.*)?|#.*|[-=_ ]+|```.*", re.IGNORECASE
-)
-HEADER_REMEDY = 'Put the heading "Name" above the names, or "First name" and "Last name".'
-
-type Rows = list[tuple[str, list[str]]]
+COLUMN_KEYS = ("name", "id", "role", "student")
+POINTS_POSSIBLE = "points possible"
+# Each pattern must match a whole name.
+LABEL = re.compile(rf"(?i){POINTS_POSSIBLE}|(grand )?total\W*(\d.*)?|#.*|[-=_ ]+|```.*")
+LABEL_UNLESS_ID = re.compile(r"(?i)date|(max\w* )?points|((class|overall) )?(average|mean|median)")
+TEST_ACCOUNT = re.compile(r"(?i)(test|demo),? student|student,? (test|demo)|.*_previewuser\b.*")
 
 
 class Student(NamedTuple):
@@ -54,43 +45,56 @@ class Student(NamedTuple):
         )
 
 
-def read_class_list(path: Path) -> tuple[list[Student], list[str]]:
+@dataclass
+class Entry:
+    """A parsed row. ``exclusion`` is the reason why it is not a student, or empty."""
+
+    row: Row
+    name: str = ""
+    ids: tuple[str, ...] = ()
+    exclusion: str = ""
+
+
+class Table(NamedTuple):
+    """The header of one sheet, if it has one, and an entry for each other row."""
+
+    sheet: Sheet
+    header: Row | None
+    entries: list[Entry]
+
+
+def read_class_list(
+    path: Path, columns: Mapping[str, str] = frozendict()
+) -> tuple[list[Student], list[str]]:
     """Return the students in the text, CSV or xlsx file ``path``, and notes on how it was read.
 
-    Raises:
-        InputError: The file is unreadable or empty, or it is unclear where the names are.
-    """
-    grids = [
-        (sheet.name, _read_nonempty_rows(sheet)) for sheet in sheets.read_sheets(path, path.name)
-    ]
-    grids = [(name, rows) for name, rows in grids if rows]
-    # A workbook may hold a list for each group of the class, and other sheets too.
-    lists = [(name, rows) for name, rows in grids if _find_header_row(rows) is not None] or grids
-    if len(lists) > 1 and _find_header_row(lists[0][1]) is None:
-        raise InputError(f"{path.name} has several sheets, and none has a header. {HEADER_REMEDY}")
+    Args:
+        path: The class list.
+        columns: The headings of ``name``, ``id`` and ``role``, or their column numbers if there is
+            no header, and under ``student`` the students' role. ``+`` joins several.
 
+    Raises:
+        InputError: The file is unreadable or empty, or it is unclear who the students are.
+    """
+    tables, notes = read_tables(path, columns)
     students: list[Student] = []
-    notes: list[str] = []
     key_counts: Counter[tuple[str, str, int]] = Counter()
-    for source, rows in lists:
-        header = _find_header_row(rows)
-        parsed = (
-            _parse_without_header(rows)
-            if header is None
-            else _parse_with_header(rows[header:], notes)
-        )
-        for student in parsed:
+    for sheet, header, entries in tables:
+        notes += [f"Left out {e.row}: {e.exclusion}." for e in entries if e.exclusion]
+        included = [entry for entry in entries if not entry.exclusion]
+        for entry in included:
+            student = Student(entry.name, entry.ids[0] if entry.ids else "")
             students.append(student._replace(duplicate_index=key_counts[student.key]))
             key_counts[student.key] += 1
-        if parsed:
-            end_names = format_quoted_list([parsed[0].name]), format_quoted_list([parsed[-1].name])
-            notes.append(
-                "Read {} in {}, from {} to {}.".format(
-                    format_count(len(parsed), "name"), source, *end_names
-                )
-            )
+        if not included:
+            continue
+        first, last = included[0], included[-1]
+        if not header and "name" not in columns:
+            notes.append(f"{first.row} is read as a student. If it is a header, add {NAME_OPTION}.")
+        name_range = f"from {quote_text(first.name)} to {quote_text(last.name)}"
+        notes.append(f"Read {format_count(len(included), 'name')} in {sheet.name}, {name_range}.")
     if not students:
-        raise InputError(f"{path.name} has no names. Write one name on each line.")
+        raise InputError(" ".join([f"{path.name} has no names. Write one a line.", *notes[:3]]))
     if len(students) > MAX_STUDENTS:
         raise InputError(f"{path.name} has more than {MAX_STUDENTS:,} names. Split the list.")
     if duplicates := [student.name for student in students if student.duplicate_index == 1]:
@@ -100,75 +104,98 @@ def read_class_list(path: Path) -> tuple[list[Student], list[str]]:
     return students, notes
 
 
-def _read_nonempty_rows(sheet: sheets.Sheet) -> Rows:
-    rows = (
-        (f"{sheet.name}, {sheet.unit} {n}", list(map(normalize_whitespace, row)))
-        for n, row in sheet.rows
-    )
-    return [(location, cells) for location, cells in rows if any(cells)]
-
-
-def _find_roles(cells: list[str]) -> dict[str, int]:
-    """Return the first column index of each role in ``cells``; empty if no column holds names."""
-    roles = {
-        role: column
-        for column, cell in reversed(list(enumerate(cells)))
-        for role, pattern in HEADINGS.items()
-        if re.fullmatch(pattern, extract_alphanumeric(cell))
-    }
-    parts = [extract_alphanumeric(cells[roles[role]]) for role in NAME_PARTS if role in roles]
-    # "Last" and "Given" are surnames too, so one of them alone is not a header.
-    return roles if "full" in roles or len(parts) > 1 or "name" in "".join(parts) else {}
-
-
-def _find_header_row(rows: Rows) -> int | None:
-    """Return the index of the widest header row. A title such as "Students" also matches."""
-    widths = [
-        bool(_find_roles(cells)) * sum(map(bool, cells)) for _, cells in rows[:MAX_TITLE_ROWS]
-    ]
-    return widths.index(max(widths)) if max(widths) else None
-
-
-def _parse_with_header(rows: Rows, notes: list[str]) -> list[Student]:
-    (_, headings), *data_rows = rows
-    roles, students = _find_roles(headings), []
-    for location, cells in data_rows:
-        if _find_roles(cells) == roles and len(cells) == len(headings):
-            continue  # A duplicates header.
-        if len(headings) == 1:
-            cells = [", ".join(filter(None, cells))]  # "Last, First", typed without quotes.
-        elif any(cells[len(headings) :]):
-            raise InputError(
-                f"{location} has more cells than the header. Put quotes around a name with a comma."
-            )
-        value = {role: "".join(cells[index : index + 1]) for role, index in roles.items()}
-        # Beside a first name, "Name" may be the whole name or only the last.
-        full_name_words = set(re.split(r"[ ,]+", value.get("full", "")))
-        parts = (
-            value.get(role, "")
-            for role in NAME_PARTS
-            if role == "full" or not full_name_words >= set(value.get(role, "").split())
-        )
-        name = " ".join(filter(None, parts))
-        if not name or NON_STUDENT_ROW.fullmatch(name):
-            notes.append(f"Left out {location}, which names no student.")
+def read_tables(path: Path, columns: Mapping[str, str]) -> tuple[list[Table], list[str]]:
+    """Return each sheet of ``path`` that lists students, and a note on each other sheet."""
+    if unknown_keys := [key for key in columns if key not in COLUMN_KEYS]:
+        keys = ", ".join(COLUMN_KEYS)
+        raise InputError(f"--columns has the key {quote_text(unknown_keys[0])}. Use {keys}.")
+    grids = [rows for rows in map(_read_rows, read_sheets(path, path.name)) if rows]
+    is_numbered = re.fullmatch(r"[\d+]+", columns.get("name", ""))
+    headers = [None if is_numbered else layout.find_header(rows, columns) for rows in grids]
+    tables, notes = [], []
+    for rows, header in zip(grids, headers, strict=True):
+        if header or not any(headers):
+            tables.append(Table(rows[0].sheet, header, _parse_rows(rows, header, columns)))
         else:
-            students.append(Student(name, value.get("id") or value.get("email", "")))
-    return students
+            notes.append(f"Left out {rows[0].sheet.name}: the sheet has no heading for names.")
+    if len(tables) > 1 and not any(headers) and not is_numbered:
+        remedy = 'Put the heading "Name" above the names, or add --columns name=HEADING.'
+        raise InputError(f"{path.name} has several sheets, and none has a known header. {remedy}")
+    return tables, notes
 
 
-def _parse_without_header(rows: Rows) -> list[Student]:
-    """Parse each row as a name or "Last, First", with an optional number or e-mail address."""
-    students = []
-    for location, cells in rows:
-        labels = [cell for cell in cells if re.fullmatch(r"\S+@\S+|[\d.]+", cell)]
-        words = [cell for cell in cells if cell and cell not in labels]
-        addresses = [label for label in labels if "@" in label]
-        if len(words) > 2 or any(";" in word for word in words):
-            raise InputError(
-                f"{location}: {format_quoted_list(words)} is more than one name. {HEADER_REMEDY}"
-            )
-        name = ", ".join(words or labels)
-        if not NON_STUDENT_ROW.fullmatch(name):
-            students.append(Student(name, "".join(addresses[:1])))
-    return students
+def _read_rows(sheet: Sheet) -> list[Row]:
+    rows = (Row(sheet, int(str(n)), [*map(normalize_whitespace, cells)]) for n, cells in sheet.rows)
+    return [row for row in rows if row.width]
+
+
+def _parse_rows(rows: list[Row], header: Row | None, columns: Mapping[str, str]) -> list[Entry]:
+    index = rows.index(header) if header else 0
+    entries = [Entry(row, exclusion="it is above the header") for row in rows[:index]]
+    rows = rows[index + 1 :] if header else rows
+    fields = layout.find_fields(header, rows, columns) if rows else {}
+    header_fields = header and layout.match_fields(header.cells, columns)
+    has_ids = any(_has_id(row, fields) for row in rows)
+    for row in rows:
+        name = _parse_name(row, fields)
+        exclusion = _find_exclusion(row, name, fields, has_ids)
+        if not exclusion and layout.match_fields(row.cells, columns) == header_fields:
+            exclusion = "it repeats the header"
+        entries.append(Entry(row, name, _parse_ids(row, fields), exclusion))
+    _exclude_staff(entries, fields.get("role", []), columns)
+    return entries
+
+
+def _parse_name(row: Row, fields: Fields) -> str:
+    if not fields:
+        return ", ".join(row.text_cells or filter(None, row.cells))
+    parts = {field: row.get_text(*fields.get(field, [])) for field in layout.NAME_FIELDS}
+    # Beside a first name, "Name" may be the whole name or only the last.
+    words = set(re.split("[ ,]+", parts["name"]))
+    new_parts = (
+        text for field, text in parts.items() if field == "name" or {*text.split()} - words
+    )
+    return " ".join(filter(None, new_parts))
+
+
+def _parse_ids(row: Row, fields: Fields) -> tuple[str, ...]:
+    if not fields:
+        return tuple(cell for cell in row.cells if "@" in cell and cell not in row.text_cells)
+    return tuple(filter(None, (row.get_text(*fields.get(key, [])) for key in ("id", "email"))))
+
+
+def _has_id(row: Row, fields: Fields) -> bool:
+    return bool(_parse_ids(row, fields)) or "@" in "".join(row.cells)
+
+
+def _find_exclusion(row: Row, name: str, fields: Fields, has_ids: bool) -> str:
+    """Return why ``row`` is not a student, or "". ``has_ids`` is whether any row has an id."""
+    if not name or LABEL.fullmatch(name):
+        return "it names no student"
+    if TEST_ACCOUNT.fullmatch(name):
+        return "it is a platform's test account"
+    name_cells = [row.get_text(index) for index in layout.get_name_indices(fields)]
+    is_partial = len(name_cells) > 1 and sum(map(bool, name_cells)) == 1
+    if not _has_id(row, fields) and (LABEL_UNLESS_ID.fullmatch(name) or (is_partial and has_ids)):
+        return "it has neither a whole name nor an id. If it is a student, add one"
+    return ""
+
+
+def _exclude_staff(entries: list[Entry], indices: list[int], columns: Mapping[str, str]) -> None:
+    """Set the exclusion of each entry whose role, at ``indices``, is not a student's."""
+    included = [entry for entry in entries if not entry.exclusion]
+    roles = {normalize_case(entry.row.get_text(*indices)) for entry in included} - {""}
+    student_roles = set(filter(STUDENT_ROLE.fullmatch, roles))
+    # "Graduate student" is a student, and "Student assistant" is not.
+    is_unclear = not student_roles or any(map(STUDENT_ROLE.search, roles - student_roles))
+    if "student" in columns:
+        student_roles = set(map(normalize_case, columns["student"].split("+")))
+    elif roles and is_unclear:
+        raise InputError(
+            f"{included[0].row.sheet.name} has the roles {format_quoted_list(sorted(roles))}. Add "
+            "--columns student=ROLE or student=ROLE+ROLE for the students', or role= to keep all."
+        )
+    for entry in included:
+        role = entry.row.get_text(*indices)
+        if role and normalize_case(role) not in student_roles:
+            entry.exclusion = f"its role is {quote_text(role)}"

@@ -1,14 +1,19 @@
+import re
+
 import openpyxl
 import pytest
 
+from condwins.errors import InputError
 from condwins.teaching.class_list import Student, read_class_list
+
+NAMES = ["Ines Quill", "Otto Brandt"]
 
 
 @pytest.fixture
 def read_text(tmp_path):
-    def read_text(text, encoding="utf-8"):
+    def read_text(text, encoding="utf-8", **columns):
         (tmp_path / "class.csv").write_bytes(text.encode(encoding))
-        return read_class_list(tmp_path / "class.csv")
+        return read_class_list(tmp_path / "class.csv", columns)
 
     return read_text
 
@@ -76,8 +81,9 @@ def test_class_list_reads_every_sheet_with_header(tmp_path):
         sheet.append(["Student ID", "Name"])
         sheet.append([number, name])
     book.save(tmp_path / "class.xlsx")
-    students, _ = read_class_list(tmp_path / "class.xlsx")
+    students, notes = read_class_list(tmp_path / "class.xlsx")
     assert students == [Student("Ada", "101"), Student("Bo", "102")]
+    assert "class.xlsx (Sheet)" in notes[0]
 
 
 @pytest.mark.parametrize(
@@ -85,8 +91,8 @@ def test_class_list_reads_every_sheet_with_header(tmp_path):
     [
         ("", "has no names"),
         ("Name\n\n", "has no names"),
-        ("Ada, Bo, Cy\n", "line 1: .* is more than one name"),
-        ("Name,Group\nLi, Bo,A\n", "line 2 has more cells than the header"),
+        ("Ada, Bo, Cy\n", "line 1 .* is neither one name"),
+        ("Name,Group\nLi, Bo,A\n", "line 2 .* has more cells than the header"),
         ("".join(f"Pupil {n}\n" for n in range(2001)), "more than 2,000 names"),
     ],
     ids=range(5),
@@ -94,3 +100,126 @@ def test_class_list_reads_every_sheet_with_header(tmp_path):
 def test_class_list_rejects_empty_ambiguous_or_oversized_input(read_text, text, expected_message):
     with pytest.raises(ValueError, match=expected_message):
         read_text(text)
+
+
+def parse_excluded_lines(notes):
+    return [int(number) for number in re.findall(r"Left out class.csv, line (\d+)", str(notes))]
+
+
+EXPORTS = {
+    "classroom": (
+        "Last Name,First Name,Email Address,Quiz\nDate,,,Sep 3\nPoints,,,20\nClass average,,,8\n"
+        "Quill,Ines,i@x.test,7\nBrandt,Otto,o@x.test,9\n",
+        [2, 3, 4],
+    ),
+    "unknown-labels": (
+        "Nachname,Vorname,Adresse,Quiz\nDatum,,,3.9.\nPunkte,,,20\n"
+        "Quill,Ines,i@x.test,7\nBrandt,Otto,o@x.test,9\n",
+        [2, 3],
+    ),
+    "labels-without-ids": ("Name,Quiz\nPoints,9\nInes Quill,7\nOtto Brandt,9\nAverage,8\n", [2, 5]),
+    "canvas": (
+        "Student,ID,Section,Quiz (7)\n,,,Manual Posting\n    Points Possible,,,10\n"
+        'Ines Quill,40,A,8\nOtto Brandt,41,A,8\n"Student, Test",99,A,\n',
+        [2, 3, 6],
+    ),
+    "moodle": (
+        '"First name","Last name","ID number",Institution,"Email address","Course total (Real)"\n'
+        "Ines,Quill,,North,i@x.test,-\nOtto,Brandt,7,North,o@x.test,-\n",
+        [],
+    ),
+    "blackboard": (
+        '"Last Name"\t"First Name"\t"Username"\t"Student ID"\n"Quill"\t"Ines"\t"iq"\t""\n'
+        '"Brandt"\t"Otto"\t"ob"\t""\n"Harte_PreviewUser"\t"Vera"\t"vh_previewuser"\t""\n',
+        [4],
+    ),
+    "brightspace": (
+        "OrgDefinedId,Last Name,First Name,Role\n#1,Quill,Ines,Learner\n#2,Brandt,Otto,\n"
+        "#3,Harte,Vera,Teacher\n#4,Li,Bo,TA\n#5,Li,Al,Observer\n#6,Vell,Tariq,Docent\n",
+        [4, 5, 6, 7],
+    ),
+    "unknown-role-heading": (
+        "Name,Type\nVera Harte,Teacher\nInes Quill,Student\nOtto Brandt,Student\n",
+        [2],
+    ),
+    "title-and-repeated-header": ("Statistics\nName\nInes Quill\nName\nOtto Brandt\n", [1, 4]),
+    "no-header": ("# Monday\nInes Quill\nOtto Brandt\nTest Student\nTotal: 2\n", [1, 4, 5]),
+}
+
+
+@pytest.mark.parametrize(("text", "expected_lines"), EXPORTS.values(), ids=EXPORTS)
+def test_class_list_reports_each_excluded_row(read_text, text, expected_lines):
+    students, notes = read_text(text)
+    assert [student.name for student in students] == NAMES
+    assert parse_excluded_lines(notes) == expected_lines
+
+
+def test_whole_name_beside_first_name_needs_no_id(read_text):
+    students, _ = read_text("Name,First name,ID\nInes Quill,Ines,1\nOtto Brandt,Otto,\n")
+    assert [student.name for student in students] == NAMES
+
+
+def test_column_numbers_require_name(read_text):
+    with pytest.raises(InputError, match="name=NUMBER"):
+        read_text("7,Bo Li\n", id="1")
+    assert read_text("7,Bo Li\n", id="1", name="2")[0] == [Student("Bo Li", "7")]
+
+
+def test_class_list_keeps_students_named_like_labels(read_text):
+    text = "Last name,First name,ID\nDate,Mio,\nTest,Al,2\nDate,,3\nStudent,Jo,4\nSukarno,,5\n"
+    names = [student.name for student in read_text(text)[0]]
+    assert names == ["Mio Date", "Al Test", "Date", "Jo Student", "Sukarno"]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("Voornaam,Achternaam\nInes,Quill\nOtto,Brandt\n", {"name": "Voornaam+Achternaam"}),
+        ("Students\nVoor,Achter\nInes,Quill\nOtto,Brandt\n", {"name": "voor + achter"}),
+        ("Nr;Naam\n1;Ines Quill\n2;Otto Brandt\n", {"name": "Naam"}),
+        ("Voor+achternaam,Groep\nInes Quill,A\nOtto Brandt,B\n", {"name": "Voor+achternaam"}),
+        ("Naam,Soort\nInes Quill,Student\nOtto Brandt,Student\nBo Li,Docent\n", {"name": "Naam"}),
+        ("FAMILIENNAME;VORNAME\nQuill;Ines\nBrandt;Otto\n", {"name": "VORNAME+FAMILIENNAME"}),
+        ("Surname,Roepnaam\nQuill,Ines\nBrandt,Otto\n", {"name": "Roepnaam+Surname"}),
+        ("Name,Rufname\nQuill,Ines\nBrandt,Otto\n", {"name": "Rufname+Name"}),
+        ("Quill,Ines\nBrandt,Otto\n", {"name": "2+1"}),
+        (
+            "Name,Rol\nInes Quill,Alumna\nOtto Brandt,Alumno\nBo Li,Profesor\n",
+            {"student": "alumna+Alumno"},
+        ),
+        (
+            "Name,Role\nInes Quill,Student\nOtto Brandt,PhD student\n",
+            {"student": "Student+PhD student"},
+        ),
+        ("Name,Role\nInes Quill,Leader\nOtto Brandt,Scribe\n", {"role": ""}),
+    ],
+)
+def test_unclear_table_is_rejected_until_columns_are_given(read_text, text, columns):
+    with pytest.raises(InputError, match=f"class.csv.*--columns.* {next(iter(columns))}="):
+        read_text(text)
+    assert [student.name for student in read_text(text, **columns)[0]] == NAMES
+
+
+def test_single_column_reports_possible_header(read_text):
+    text = "Naam\nQuill, Ines\nBrandt, Otto\n"
+    assert re.search('line 1 ."Naam".*--columns', read_text(text)[1][0])
+    assert read_text(text, name="Naam")[0] == [Student("Quill, Ines"), Student("Brandt, Otto")]
+
+
+@pytest.mark.parametrize("text", ["Name\nLi,Bo\nLi,Al\nLi,Jo\n", "Li,Bo\nLi, Al\nLi, Jo\n"])
+def test_last_comma_first_may_lack_space(read_text, text):
+    assert [student.name for student in read_text(text)[0]] == ["Li, Bo", "Li, Al", "Li, Jo"]
+
+
+@pytest.mark.parametrize(("heading", "expected_id"), [("Login", "iq"), ("", "")])
+def test_columns_override_id(read_text, heading, expected_id):
+    students, _ = read_text("Name,Email,Login\nInes Quill,i@x.test,iq\n", id=heading)
+    assert students == [Student("Ines Quill", expected_id)]
+
+
+@pytest.mark.parametrize(
+    "columns", [{"name": "Naam"}, {"name": ""}, {"name": "3"}, {"id": "Nr"}, {"team": "ID"}]
+)
+def test_class_list_rejects_invalid_columns(read_text, columns):
+    with pytest.raises(InputError, match=f"--columns.*{next(iter(columns))}"):
+        read_text("Name,ID\nInes Quill,1\n", **columns)
