@@ -91,6 +91,9 @@ def read_class_list(
         first, last = included[0], included[-1]
         if not header and "name" not in columns:
             notes.append(f"{first.row} is read as a student. If it is a header, add {NAME_OPTION}.")
+        without_id = [entry.row for entry in included if not entry.ids]
+        if 2 * len(without_id) < len(included):
+            notes += [f"{row} has no id, but is read as a student." for row in without_id]
         name_range = f"from {quote_text(first.name)} to {quote_text(last.name)}"
         notes.append(f"Read {format_count(len(included), 'name')} in {sheet.name}, {name_range}.")
     if not students:

@@ -110,7 +110,7 @@ def find_fields(header: Row | None, rows: list[Row], columns: Mapping[str, str])
                 "Give a heading as it is in the file, or column numbers if there is no header."
             )
     if not get_name_indices(fields) and (any(fields.values()) or "name" in columns):
-        raise InputError(f"{rows[0]}: --columns has no column for the name. Add name=NUMBER.")
+        raise InputError(f"{rows[0]}: --columns needs name= with a heading or a column number.")
     # "Students" alone may be the title of a table whose header is unknown.
     if "name" not in columns and (not header or STUDENT_ROLE.fullmatch("".join(headings))):
         _check_one_name_per_row(rows)
@@ -137,7 +137,7 @@ def _could_be_name(cell: str) -> bool:
 
 def _is_one_word(cell: str) -> bool:
     # A script without letter case, such as Japanese, may write a whole name without a space.
-    return " " not in cell and cell != cell.lower()
+    return " " not in cell and (cell.isascii() or cell != cell.lower())
 
 
 def _check_name_is_whole(header: Row, rows: list[Row], fields: Fields) -> None:

@@ -159,8 +159,14 @@ def test_whole_name_beside_first_name_needs_no_id(read_text):
     assert [student.name for student in students] == NAMES
 
 
+def test_class_list_reports_included_row_without_id(read_text):
+    students, notes = read_text("Name,ID\nInes Quill,1\nOtto Brandt,2\nGemiddelde,\n")
+    assert len(students) == 3
+    assert notes[0].startswith("class.csv, line 4")
+
+
 def test_column_numbers_require_name(read_text):
-    with pytest.raises(InputError, match="name=NUMBER"):
+    with pytest.raises(InputError, match="needs name="):
         read_text("7,Bo Li\n", id="1")
     assert read_text("7,Bo Li\n", id="1", name="2")[0] == [Student("Bo Li", "7")]
 
@@ -182,6 +188,7 @@ def test_class_list_keeps_students_named_like_labels(read_text):
         ("FAMILIENNAME;VORNAME\nQuill;Ines\nBrandt;Otto\n", {"name": "VORNAME+FAMILIENNAME"}),
         ("Surname,Roepnaam\nQuill,Ines\nBrandt,Otto\n", {"name": "Roepnaam+Surname"}),
         ("Name,Rufname\nQuill,Ines\nBrandt,Otto\n", {"name": "Rufname+Name"}),
+        ("Student,Naam\n40,Ines Quill\n41,Otto Brandt\n", {"name": "Naam"}),
         ("Quill,Ines\nBrandt,Otto\n", {"name": "2+1"}),
         (
             "Name,Rol\nInes Quill,Alumna\nOtto Brandt,Alumno\nBo Li,Profesor\n",
