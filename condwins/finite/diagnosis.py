@@ -10,6 +10,8 @@ from .transitions import Transitions
 
 MAX_FIT_Z = 4  # A candidate distribution is rejected if any z-score exceeds this.
 MIN_EXCESS_Z = 3
+# Many bugs move probability toward ties. A repair step does so about as much as it does anything.
+MIN_TIE_Z_FRACTION = 2 / 3
 REPORTED_STATE_COUNT = 3
 
 
@@ -42,8 +44,9 @@ def find_likely_bug(
     }
     if misfit_by_bug and min(misfit_by_bug.values()) < MAX_FIT_Z:
         return min(misfit_by_bug, key=misfit_by_bug.__getitem__)
-    tie_count = statistics[Statistic("tie_count")][:, None]
-    if compute_imbalance(transitions, np.zeros(len(values)), tie_count)[0] > MIN_EXCESS_Z:
+    z_scores = compute_imbalance(transitions, np.zeros(len(values)), values)
+    tie_z = z_scores[list(statistics).index(Statistic("tie_count"))]
+    if tie_z > max(MIN_EXCESS_Z, MIN_TIE_Z_FRACTION * np.abs(z_scores).max()):
         return "repair"
     return None
 

@@ -187,6 +187,13 @@ def compute_asymptotic_variance(matrix: ArrayLike, values: ArrayLike) -> float:
     transitions = to_transition_matrix(matrix)
     stationary = compute_stationary_distribution(transitions)
     state_values = to_state_values("values", values, len(transitions))
-    centred = state_values - stationary @ state_values
+    return float(compute_asymptotic_variances(transitions, stationary, state_values))
+
+
+def compute_asymptotic_variances(
+    transitions: FloatArray, stationary: FloatArray, values: FloatArray
+) -> FloatArray:
+    """Return the asymptotic variance of each column of ``values``, with no validation."""
+    centred = values - stationary @ values
     solution = np.linalg.solve(np.eye(len(transitions)) - transitions + stationary, centred)
-    return float(stationary @ (centred * (2 * solution - centred)))
+    return np.asarray(stationary @ (centred * (2 * solution - centred)))
