@@ -77,7 +77,7 @@ def test_full_disk_leaves_no_partial_homework(tmp_path):
 
 
 def test_full_disk_stops_execution_of_submissions(tmp_path):
-    script = "from condwins.teaching.submissions import execute_cells; execute_cells([], [])"
+    script = "from condwins.teaching.execution import execute_cells; execute_cells([], [])"
     process = run_with_size_limit(0, tmp_path, "-c", script)
     assert process.stderr.splitlines()[-1].startswith("condwins.errors.InputError")
 

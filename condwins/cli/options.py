@@ -29,6 +29,14 @@ FormatOption = Annotated[
 PlotOption = Annotated[
     Path | None, Option(metavar="FILE", help="Also plot the result, as .png, .svg or .pdf.")
 ]
+ClassColumnsOption = Annotated[
+    list[str] | None,
+    Option(
+        "--columns",
+        metavar="name=HEADING,id=HEADING",
+        help="Name the class list's columns. For a name in two columns, use name=FIRST+LAST.",
+    ),
+]
 
 YEARS = re.compile(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?")
 

@@ -92,6 +92,11 @@ def format_csv(frame: pd.DataFrame) -> str:
     return escaped.to_csv(index=False, float_format=f"%.{DECIMALS}f", lineterminator="\n")
 
 
+def encode_sheet(frame: pd.DataFrame) -> bytes:
+    """Return ``frame`` as a CSV file, with the byte-order mark that Excel needs to read UTF-8."""
+    return format_csv(frame).encode("utf-8-sig", errors="replace")
+
+
 def save_file(path: Path, content: bytes) -> None:
     """Replace ``path`` atomically, or raise InputError and leave it unchanged."""
     try:

@@ -1,78 +1,89 @@
-"""Marks as text: the teacher's sheet, and each student's feedback."""
+"""Each student's feedback, which mentions no other student."""
 
-import pandas as pd
-
-from condwins.games.text import format_list, truncate_text
+from condwins.games.text import format_count, format_list, truncate_text
 from condwins.teaching.answer_sheet import Answer
-from condwins.teaching.bugs import DESCRIPTIONS
+from condwins.teaching.causes import BUGS, SLIPS, explain_error, find_likely_bugs
+from condwins.teaching.execution import EXECUTION_TIMEOUT
 from condwins.teaching.marking import Mark
-from condwins.teaching.submissions import EXECUTION_TIMEOUT, Submission
 
+MAX_NAMES = 30
 STATUS_MESSAGES = frozendict(
     {
         "missing": "No notebook was found.",
         "unreadable": "The file was not marked: {detail}.",
         "not run": "The notebook was saved without being run, so only typed numbers were marked.",
-        "error": "A cell raised {detail}. The answers that the notebook stores were marked.",
+        "error": "A cell raised {detail}. The answers that the notebook gives were marked.",
         "timeout": f"Execution was stopped after {EXECUTION_TIMEOUT} seconds.",
     }
 )
 
 
-def list_remarks(mark: Mark) -> list[str]:
+def format_names(names: list[str]) -> str:
+    """Join the names of answers, with none omitted."""
+    return format_list(names, MAX_NAMES)
+
+
+def describe_mark(mark: Mark) -> list[str]:
     """Return the sentences about ``mark`` that both the student and the teacher see."""
-    remarks = [STATUS_MESSAGES.get(mark.status, "").format(detail=truncate_text(mark.detail))]
-    if mark.hidden_names:
-        remarks.append(f"No number is stored for {format_list(mark.hidden_names)}.")
-    if bugs := [DESCRIPTIONS.get(bug, bug) for bug in mark.find_likely_bugs()]:
+    remarks = []
+    if mark.status in STATUS_MESSAGES:
+        remarks.append(STATUS_MESSAGES[mark.status].format(detail=truncate_text(mark.detail)))
+    if mark.unstored_names:
+        remarks.append(f"No number is stored for {format_names(mark.unstored_names)}.")
+    if mark.superseded_names:
+        remarks.append(
+            f"The notebook has a correct value of {format_names(mark.superseded_names)}, but it is "
+            "not the one reported last, which is the one marked."
+        )
+    for slip, (charged_name, *credited_names) in mark.slips.items():
+        remark = f"{charged_name} is what results if {SLIPS.get(slip, slip)}."
+        if credited_names:
+            remark += (
+                f" That costs one mark, with follow-through in {format_names(credited_names)}."
+            )
+        remarks.append(remark)
+    if bugs := [BUGS.get(bug, bug) for bug in find_likely_bugs(mark)]:
         remarks.append(f"The estimates fit a sampler that {', or one that '.join(bugs)}.")
-    return list(filter(None, remarks))
+    return remarks
+
+
+def describe_version(mark: Mark) -> list[str]:
+    """Return the sentence that says which file was marked, if any was."""
+    if mark.match is None:
+        return []
+    if mark.match.senders:
+        return ["File: your notebook, which was handed in under another name."]
+    sentence = f"File: {mark.match.file.path}"
+    if mark.other_versions:
+        sentence += f", the best of {format_count(len(mark.other_versions) + 1, 'version')}"
+    return [sentence]
 
 
 def format_answer(mark: Mark, answer: Answer) -> str:
     """Return one line of feedback on ``answer``."""
     value = mark.values.get(answer.name)
+    label = f"Problem {answer.problem}, {answer.name}:"
     if value is None:
-        outcome = "no answer"
-    elif mark.is_correct(answer):
-        outcome = f"{value:.8g} is correct"
-    else:
-        outcome = f"{value:.8g} is incorrect; expected {answer.value:.8g} ± {answer.tolerance:.2g}"
-    return f"Problem {answer.problem}, {answer.name}: {outcome}."
+        return f"{label} no answer."
+    if mark.is_correct(answer):
+        return f"{label} {value:.8g} is correct."
+    expected = f"expected {answer.value:.8g} ± {answer.tolerance:.2g}"
+    if mark.has_credit(answer):
+        return f"{label} {value:.8g} follows from an earlier slip, and has its mark; {expected}."
+    slips = (SLIPS.get(slip, slip) for slip, names in mark.slips.items() if answer.name in names)
+    cause = next((f"It is what results if {slip}." for slip in slips), explain_error(answer, value))
+    return f"{label} {value:.8g} is incorrect; {expected}. {cause}".rstrip()
 
 
 def format_feedback(mark: Mark) -> str:
-    """Return the student's feedback as plain text. It mentions no other student."""
+    """Return the student's feedback as plain text."""
     lines = [
-        f"{mark.key.student.name}: {mark.total} of {len(mark.key.answers)}",
-        *list_remarks(mark),
+        f"{mark.key.student.name}: {mark.total:g} of {mark.out_of:g}",
+        *describe_version(mark),
+        *describe_mark(mark),
         "",
         *(format_answer(mark, answer) for answer in mark.key.answers),
     ]
+    if mark.written:
+        lines.append("Written parts: {:g} of {:g}.".format(*mark.written))
     return "\n".join(lines) + "\n"
-
-
-def build_mark_sheet(marks: list[Mark], unmatched: list[Submission]) -> pd.DataFrame:
-    """Return a row for each student, and then a row for each file that matches no student."""
-    rows: list[dict[str, object]] = []
-    for mark in marks:
-        remarks = list_remarks(mark)
-        if mark.other_paths:
-            remarks.append(f"Best of several versions; also {format_list(mark.other_paths)}.")
-        if mark.misnamed_paths:
-            paths = format_list(mark.misnamed_paths)
-            remarks.append(f"The name and the content belong to different homework in {paths}.")
-        points: dict[str, int] = {}
-        for answer in mark.key.answers:
-            column = f"q{answer.problem}"
-            points[column] = points.get(column, 0) + mark.is_correct(answer)
-        rows.append(
-            {"name": mark.key.student.name, "id": mark.key.student.id, "status": mark.status}
-            | {"total": mark.total, "out_of": len(mark.key.answers), **points}
-            | {"file": mark.path, "remarks": " ".join(remarks)}
-        )
-    for file in unmatched:
-        cause = file.error or "it may be from another class, seed or version"
-        remark = f"The file matches no single row of the answer sheet: {cause}."
-        rows.append({"status": "unmatched", "file": file.path, "remarks": remark})
-    return pd.DataFrame(rows).convert_dtypes()

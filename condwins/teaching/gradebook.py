@@ -36,7 +36,7 @@ class Gradebook(NamedTuple):
 def build_gradebook(
     roster: Path,
     totals: Sequence[tuple[Student, float]],
-    out_of: int,
+    out_of: float,
     columns: Mapping[str, str] = frozendict(),
 ) -> Gradebook:
     """Return ``roster`` with a column of ``totals``. ``columns`` is as in ``read_class_list``.
@@ -109,7 +109,7 @@ def _match_students(entries: list[Entry], students: list[Student]) -> dict[int, 
     return {index: match for index, match in matches.items() if match_counts[match] == 1}
 
 
-def _start_column(table: Table, out_of: int) -> Column:
+def _start_column(table: Table, out_of: float) -> Column:
     """Return the cells of the new column in the header and in Canvas's row of maxima."""
     column: Column = dict.fromkeys(_find_points_rows(table), out_of)
     if table.header:

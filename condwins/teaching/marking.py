@@ -1,17 +1,15 @@
-"""Marking: match each returned file to a student, and compare its answers with the sheet."""
+"""Marking: compare each student's answers with the sheet, and follow a slip through."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
-from condwins.errors import InputError
-from condwins.teaching import submissions
 from condwins.teaching.answer_sheet import Answer, AnswerKey
-from condwins.teaching.class_list import Student
-from condwins.teaching.submissions import NOTEBOOK_NAME, Submission
+from condwins.teaching.attempts import list_attempts
+from condwins.teaching.execution import execute_cells
+from condwins.teaching.matching import Match
+from condwins.teaching.submissions import NOT_A_NOTEBOOK, Cell
 
 type Status = Literal[
     "marked", "missing", "unreadable", "not run", "error", "incomplete", "timeout"
@@ -25,137 +23,159 @@ class Mark:
     Attributes:
         key: The student's row of the answer sheet.
         status: ``"marked"``, or what prevented a complete marking.
-        path: The file that was marked.
-        values: The student's answers, by variable name.
+        match: The file that was marked.
         detail: The cause of an ``"unreadable"`` or ``"error"`` status.
-        hidden_names: The variables that the notebook computes, but whose values it does not store.
-        other_paths: The student's other notebooks that have different content.
-        misnamed_paths: Files that have this student's notebook under another student's file name,
-            or the reverse.
+        values: The student's answers, by variable name.
+        slips: The incorrect answers that each recognised slip explains, in the problems' order.
+        unstored_names: The answers that the notebook computes, but does not store.
+        never_run_names: The answers that are typed in a cell that was not run after that.
+        superseded_names: The incorrect answers that have a correct value elsewhere in the notebook.
+        other_versions: The student's other notebooks that have different content.
+        written: The teacher's mark for the written parts and its maximum, if they were given.
     """
 
     key: AnswerKey
     status: Status
-    path: str = ""
-    values: dict[str, float] = field(default_factory=dict)
+    match: Match | None = None
     detail: str = ""
-    hidden_names: list[str] = field(default_factory=list)
-    other_paths: list[str] = field(default_factory=list)
-    misnamed_paths: list[str] = field(default_factory=list)
+    values: dict[str, float] = field(default_factory=dict)
+    slips: dict[str, list[str]] = field(default_factory=dict)
+    unstored_names: list[str] = field(default_factory=list)
+    never_run_names: list[str] = field(default_factory=list)
+    superseded_names: list[str] = field(default_factory=list)
+    other_versions: list[Match] = field(default_factory=list)
+    written: tuple[float, float] | None = None
 
     def is_correct(self, answer: Answer) -> bool:
         """Return whether the student's value is within the tolerance of ``answer``."""
-        value = self.values.get(answer.name)
-        return value is not None and abs(value - answer.value) <= answer.tolerance
+        return answer.accepts(self.values.get(answer.name))
+
+    def has_credit(self, answer: Answer) -> bool:
+        """Return whether ``answer`` is correct, or follows from a slip that was charged earlier."""
+        return self.is_correct(answer) or any(answer.name in n[1:] for n in self.slips.values())
 
     @property
-    def total(self) -> int:
-        """The number of correct answers."""
-        return sum(map(self.is_correct, self.key.answers))
+    def has_notebook(self) -> bool:
+        """Whether a readable notebook was found."""
+        return self.status not in ("missing", "unreadable")
 
-    def find_likely_bugs(self) -> list[str]:
-        """Return the bugs whose limits are within twice the tolerance of incorrect estimates."""
-        answers = {answer.name: answer for answer in self.key.answers}
-        return [
-            bug
-            for bug, limits in self.key.bug_answers.items()
-            if limits.keys() <= self.values.keys()
-            and not all(self.is_correct(answers[name]) for name in limits)
-            and all(abs(self.values[n] - limits[n]) <= 2 * answers[n].tolerance for n in limits)
-        ]
+    @property
+    def total(self) -> float:
+        """The number of answers with credit, plus any written mark."""
+        return sum(map(self.has_credit, self.key.answers)) + (self.written or (0, 0))[0]
+
+    @property
+    def out_of(self) -> float:
+        """The maximum of ``total``."""
+        return len(self.key.answers) + (self.written or (0, 0))[1]
 
 
-def mark_directory(
-    directory: Path,
+def mark_students(
     keys: list[AnswerKey],
+    matches: list[Match],
     *,
     execute: bool = False,
     progress: Callable[[float], None] = lambda fraction: None,
-) -> tuple[list[Mark], list[Submission]]:
-    """Mark the notebooks under ``directory``. Of a student's several notebooks, the best counts.
+) -> list[Mark]:
+    """Return a mark for each of ``keys``.
 
     Args:
-        directory: The returned files, at any depth, under any names, possibly in zip archives.
         keys: The rows of the answer sheet.
+        matches: The returned files.
         execute: Whether to execute each notebook, instead of reading its stored answers.
         progress: Called with the fraction of the students that are done.
-
-    Returns:
-        A mark for each of ``keys``, and the notebooks and archives that match none of them.
-
-    Raises:
-        InputError: ``directory`` is not a directory.
     """
-    if not directory.is_dir():
-        raise InputError(f"{directory} is not a directory. Give the one that holds the notebooks.")
-    files: dict[str, list[Submission]] = defaultdict(list)
-    misnamed_paths: dict[str, list[str]] = defaultdict(list)
-    unmatched, known_ids = [], {key.homework_id for key in keys}
-    for submission in submissions.find_submissions(directory):
-        path_id = "".join(re.findall(r"(?<![\da-z])[\da-f]{8}(?=\W|_|$)", submission.path)[-1:])
-        homework_id = identify_submission(submission, path_id, keys)
-        if homework_id in known_ids:
-            files[homework_id].append(submission)
-        elif NOTEBOOK_NAME.search(submission.path) or submission.path.lower().endswith(".zip"):
-            unmatched.append(submission)
-        if path_id in known_ids and path_id != homework_id:
-            for affected_id in path_id, homework_id:
-                misnamed_paths[affected_id].append(submission.path)
-
+    matches_by_owner: dict[str, list[Match]] = defaultdict(list)
+    for match in matches:
+        if not match.is_system_file:
+            matches_by_owner[match.owner].append(match)
     marks = []
     for key in keys:
-        candidates = [
-            (mark_submission(file, key, execute), file) for file in files[key.homework_id]
-        ]
-        mark, chosen = max(
-            candidates,
-            key=lambda pair: (pair[0].total, pair[0].status == "marked", not pair[1].error),
-            default=(Mark(key, "missing"), Submission("")),
-        )
-        mark.other_paths = [
-            file.path
-            for _, file in candidates
-            if file.cells != chosen.cells and NOTEBOOK_NAME.search(file.path)
-        ]
-        mark.misnamed_paths = misnamed_paths[key.homework_id]
-        marks.append(mark)
+        marks.append(mark_student(key, matches_by_owner[key.homework_id], execute))
         progress(len(marks) / len(keys))
-    return marks, unmatched
+    return marks
 
 
-def identify_submission(submission: Submission, path_id: str, keys: list[AnswerKey]) -> str:
-    """Return the homework id of ``submission``: from its content if possible, else ``path_id``."""
-    if submission.homework_id:
-        return submission.homework_id
-    # The notebooks of version 0.1, whose keys have no bug_answers, hold only the student's name.
-    name_key = Student(submission.find_student_name()).key
-    matches = [
-        key.homework_id
-        for key in keys
-        if not key.bug_answers and Student(key.student.name).key == name_key
-    ]
-    return matches[0] if len(matches) == 1 else path_id
+def mark_student(key: AnswerKey, matches: list[Match], execute: bool) -> Mark:
+    """Return the best mark of the files in ``matches`` that have the highest precedence."""
+
+    def get_precedence(match: Match) -> tuple[bool, ...]:
+        error = match.file.error
+        return not error, error != NOT_A_NOTEBOOK, not match.senders, not match.is_checkpoint
+
+    if not matches:
+        return Mark(key, "missing")
+    precedence = max(map(get_precedence, matches))
+    versions: dict[tuple[Cell, ...], Match] = {}
+    for match in matches:
+        if get_precedence(match) == precedence:
+            versions.setdefault(tuple(match.file.cells), match)
+    marks = [mark_file(key, match, execute) for match in versions.values()]
+    best = max(marks, key=lambda mark: (mark.total, mark.status == "marked"))
+    best.other_versions = [match for match in versions.values() if match is not best.match]
+    return best
 
 
-def mark_submission(submission: Submission, key: AnswerKey, execute: bool) -> Mark:
+def mark_file(key: AnswerKey, match: Match, execute: bool) -> Mark:
     """Return the mark of one file."""
-    if submission.error:
-        return Mark(key, "unreadable", submission.path, detail=submission.error)
-    cells, names = submission.cells, [answer.name for answer in key.answers]
+    if match.file.error:
+        return Mark(key, "unreadable", match, match.file.error)
+    cells, timed_out = match.file.cells, False
     if execute:
-        values, timed_out = submissions.execute_cells(cells, names)
-        return Mark(key, "timeout" if timed_out else "marked", submission.path, values)
+        cells, timed_out = execute_cells(cells, [answer.name for answer in key.answers])
 
-    mark = Mark(key, "marked", submission.path)
-    for name in names:
-        if (value := submissions.find_answer(cells, name)) is not None:
-            mark.values[name] = value
-        elif submissions.is_computed(cells, name):
-            mark.hidden_names.append(name)
-    if not any(cell.has_run for cell in cells):
+    mark = Mark(key, "marked", match)
+    for answer in key.answers:
+        read_answer(mark, answer, cells, match.file.cells)
+    mark.slips = find_slips(mark)
+    errors = [cell.error for cell in cells if cell.error]
+    if timed_out:
+        mark.status = "timeout"
+    elif not execute and not any(cell.has_run for cell in cells):
         mark.status = "not run"
-    elif error := next((cell.error for cell in cells if cell.error), ""):
-        mark.status, mark.detail = "error", error
-    elif mark.hidden_names:
+    elif errors:
+        mark.status, mark.detail = "error", errors[0]
+    elif mark.unstored_names:
         mark.status = "incomplete"
     return mark
+
+
+def read_answer(mark: Mark, answer: Answer, cells: list[Cell], stored_cells: list[Cell]) -> None:
+    """Add the value of ``answer`` in ``cells`` to ``mark``, with what is doubtful about it."""
+    name = answer.name
+    problem_names = [other.name for other in mark.key.answers if other.problem == answer.problem]
+    attempts = list_attempts(cells, name, problem_names)
+    stored_attempts = list_attempts(stored_cells, name, problem_names)
+    if attempts and attempts[-1].value is not None:
+        mark.values[name] = attempts[-1].value
+    elif attempts:
+        mark.unstored_names.append(name)
+    if stored_attempts and stored_attempts[-1].was_never_run:
+        mark.never_run_names.append(name)
+    has_correct_attempt = any(answer.accepts(item.value) for item in attempts + stored_attempts)
+    if has_correct_attempt and not mark.is_correct(answer):
+        mark.superseded_names.append(name)
+
+
+def find_slips(mark: Mark) -> dict[str, list[str]]:
+    """Return the incorrect answers that each slip explains. Slips that explain more come first."""
+
+    def list_explained(slip: str) -> list[str]:
+        expected = mark.key.slip_answers[slip]
+        fitting_names = {answer.name for answer in expected if mark.is_correct(answer)}
+        # An estimate has a wide tolerance, so all those of its problem must fit.
+        misfits = {a.problem for a in expected if a.is_estimate and a.name not in fitting_names}
+        return [
+            answer.name
+            for answer in unexplained
+            if answer.name in fitting_names
+            and not (answer.is_estimate and answer.problem in misfits)
+        ]
+
+    unexplained = [answer for answer in mark.key.answers if not mark.is_correct(answer)]
+    slips: dict[str, list[str]] = {}
+    for slip in sorted(mark.key.slip_answers, key=lambda slip: -len(list_explained(slip))):
+        if names := list_explained(slip):
+            slips[slip] = names
+            unexplained = [answer for answer in unexplained if answer.name not in names]
+    return slips

@@ -57,7 +57,7 @@ def test_homework_writes_file_and_row_for_any_name(run_homework, tmp_path):
     assert [row["name"] for row in rows] == ["'=1+1", *UNUSUAL_NAMES[1:]]
     assert {row["file"] for row in rows} == set(handed_out)
     assert len({name.casefold() for name in handed_out}) == len(UNUSUAL_NAMES)
-    assert len(read_files(tmp_path)) == len(UNUSUAL_NAMES) + 2
+    assert len(read_files(tmp_path)) == len(UNUSUAL_NAMES) + 4
     for name, row in zip(UNUSUAL_NAMES, rows, strict=True):
         notebook = json.loads(handed_out[row["file"]])
         nbformat.validate(notebook)
@@ -74,14 +74,25 @@ def test_notebook_runs_and_matches_answer_sheet(run_homework, tmp_path):
     assert notebook.cells[-1].outputs[0].data["text/plain"] == row["q2_tables"]
 
 
-def test_league_depends_only_on_student_and_seed(run_homework, tmp_path):
+def test_recorded_seed_repeats_leagues_and_default_seed_does_not(run_homework, tmp_path):
     run_homework(["Ada", "Bo"], "--out", "first")
-    run_homework(["Cy", "Bo", "Ada", "Bo"], "--out", "later")
-    run_homework(["Ada", "Bo"], "--out", "other", "--seed", "2")
+    seed = (tmp_path / "first/seed.txt").read_text().strip()
+    run_homework(["Cy", "Bo", "Ada", "Bo"], "--out", "later", "--seed", seed)
+    run_homework(["Ada", "Bo"], "--out", "other")
     first, later, other = (tmp_path / name for name in ("first", "later", "other"))
     assert read_files(first / "students").items() < read_files(later / "students").items()
     assert read_answers(first) == read_answers(later)[2:0:-1]
-    assert len({row["q2_exact_mean"] for row in read_answers(later) + read_answers(other)}) == 6
+    rows = read_answers(later) + read_answers(other)
+    assert len({(row["q2_exact_mean"], row["q7_ess"]) for row in rows}) == 6
+    assert not any(seed.encode() in text for text in read_files(first / "students").values())
+
+
+def test_columns_option_selects_names_and_ids(run_homework, tmp_path):
+    rows = ["Nummer,Voornaam,Achternaam", "17,Ines,Quill"]
+    assert run_homework(rows)[0] == 2
+    assert run_homework(rows, "--columns", "name=Voornaam+Achternaam,id=Nummer")[0] == 0
+    (row,) = read_answers(tmp_path / "homework")
+    assert (row["name"], row["id"]) == ("Ines Quill", "17")
 
 
 def test_homework_never_overwrites_file(run_homework, tmp_path):
@@ -91,6 +102,7 @@ def test_homework_never_overwrites_file(run_homework, tmp_path):
     code, message = run_homework(["Ada", "Bo"])
     assert code == 2
     assert "answers.csv exists" in message
+    assert f"--seed {before['seed.txt'].decode().strip()}" in message
     assert read_files(tmp_path / "homework") == before
 
     (notebook,) = (tmp_path / "homework/students").iterdir()

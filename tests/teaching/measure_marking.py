@@ -3,44 +3,59 @@
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from solver import BUGS, Solver, fill_notebook
+from notebooks import SOLUTIONS, fill_notebook, insert_solution, read_sections, run_notebook
+from solver import BUGS, Solver
 
 STUDENT_COUNT = 60
 
 
 def run_command(directory, *arguments):
-    """Run condwins in ``directory``, and return its CPU time in seconds."""
-    start, command = os.times(), [Path(sys.executable).with_name("condwins"), *arguments]
+    """Run condwins in ``directory``, and return its duration in seconds."""
+    start = time.perf_counter()
+    command = [Path(sys.executable).with_name("condwins"), *arguments]
     subprocess.run(command, cwd=directory, check=True, capture_output=True)
-    end = os.times()
-    return end.children_user + end.children_system - start.children_user - start.children_system
+    return time.perf_counter() - start
+
+
+def solve_homework(path, style, seed):
+    """Return the notebook as solved in ``style`` by a real kernel, and with each bug."""
+    text = path.read_text(encoding="utf-8")
+    notebooks = {"correct": run_notebook(insert_solution(text, read_sections(style), seed))}
+    solver = Solver(text)
+    exact = solver.compute_exact_answers()
+    for bug in BUGS:
+        # Only the estimates of the target may reveal the bug.
+        estimates = solver.run_sampler(bug, seed) | {"acceptance_rate": exact["acceptance_rate"]}
+        notebooks[bug] = fill_notebook(text, exact | estimates)
+    return notebooks
 
 
 def measure_marking(directory):
     (directory / "class.txt").write_text("".join(f"Pupil {n}\n" for n in range(STUDENT_COUNT)))
-    print(f"homework: {run_command(directory, 'homework', 'class.txt'):.1f} CPU seconds")
+    print(f"homework: {run_command(directory, 'homework', 'class.txt', '--seed', '1'):.1f} s")
     paths = sorted(directory.glob("homework/students/*.ipynb"))
-    solvers = {path.name: Solver(path.read_text(encoding="utf-8")) for path in paths}
-    exact = {name: solver.compute_exact_answers() for name, solver in solvers.items()}
-    for bug in None, *BUGS:
-        label = bug or "correct"
+    with ProcessPoolExecutor() as executor:
+        solved = list(executor.map(solve_homework, paths, cycle(SOLUTIONS), range(len(paths))))
+    for label in "correct", *BUGS:
         (directory / label).mkdir()
-        for name, solver in solvers.items():
-            answers = exact[name] | solver.run_sampler(bug, seed=name)
-            if bug:
-                # Only the estimates of the target may reveal the bug.
-                answers["acceptance_rate"] = exact[name]["acceptance_rate"]
-            (directory / label / name).write_text(fill_notebook(solver.notebook, answers))
+        for path, notebooks in zip(paths, solved, strict=True):
+            (directory / label / path.name).write_text(notebooks[label], encoding="utf-8")
         seconds = run_command(directory, "mark", label, "--out", f"marks-{label}")
         marks = pd.read_csv(directory / f"marks-{label}/marks.csv")
         full_count = (marks["total"] == marks["out_of"]).sum()
-        print(f"{label}: full marks in {full_count} of {len(marks)}; {seconds:.1f} CPU seconds")
+        print(f"{label}: full marks in {full_count} of {len(marks)}; marked in {seconds:.1f} s")
+        if label == "correct":
+            print(f"  remarks: {marks['remarks'].dropna().tolist()}")
 
 
 if __name__ == "__main__":
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with TemporaryDirectory() as temporary_directory:
         measure_marking(Path(temporary_directory))

@@ -11,6 +11,7 @@ from random import Random
 from types import SimpleNamespace
 
 import numpy as np
+from scipy.integrate import quad
 
 BUGS = ("no_hastings", "wrong_weight", "rectangles_only", "accepted_only", "sweep_and_repair")
 
@@ -41,14 +42,38 @@ def compute_split_r_hat(draws):
     return np.sqrt(((n - 1) * within + between) / n / within)
 
 
+def compute_posterior_answers(readings):
+    """Return problem 10's answers, by integrating the marginal density of the mean."""
+
+    def compute_rate(mu):
+        return 2 + sum((y - mu) ** 2 for y in readings) / 2
+
+    def integrate_marginal(function):
+        def compute_integrand(mu):
+            return function(mu) * math.exp(-2 * (mu - 1) ** 2) * compute_rate(mu) ** -6
+
+        return quad(compute_integrand, -10, 12, epsabs=0, epsrel=1e-11, points=[1, 2])[0]
+
+    total = integrate_marginal(lambda mu: 1)
+    mean = integrate_marginal(lambda mu: mu) / total
+    mean_root_rate = integrate_marginal(lambda mu: compute_rate(mu) ** 0.5) / total
+    return {
+        "conditional_mean": (4 + 0.8 * sum(readings)) / (4 + 0.8 * 6),
+        "conditional_rate": compute_rate(1.5),
+        "posterior_mean": mean,
+        "sampled_mu_sd": (integrate_marginal(lambda mu: (mu - mean) ** 2) / total) ** 0.5,
+        "sampled_sigma": mean_root_rate * math.gamma(5.5) / math.gamma(6),
+    }
+
+
 class Solver:
     def __init__(self, notebook):
         self.notebook = notebook
         self.sources = [cell["source"] for cell in json.loads(notebook)["cells"]]
         self.text = "\n".join(self.sources)
-        games, cycles, self.traces = (
+        games, cycles, self.traces, self.readings = (
             ast.literal_eval(self.search(rf"(?ms)^{name} = (?:np.array\()?(\[.*?\])\)?$")[0])
-            for name in ("games", "cycles", "traces")
+            for name in ("games", "cycles", "traces", "readings")
         )
         self.cycles = list(map(tuple, cycles))
         self.moves = list(product(self.cycles, [1, -1]))
@@ -120,19 +145,28 @@ class Solver:
         scope = {"np": np, "math": math, "cycles": list(map(list, self.cycles))}
         scope["season"] = SimpleNamespace(games=np.array(self.games[::2]))
         exec(next(source for source in self.sources if "def faulty_step" in source), scope)
-        step, compute_weight = scope["faulty_step"], scope["faulty_weight"]
+        original = scope["faulty_log_weight"]
+        compute_log_weight = cache(lambda table: original(np.array(table)))
+        scope["faulty_log_weight"] = lambda table: compute_log_weight(tuple(table.tolist()))
         indices = {table: index for index, table in enumerate(self.tables)}
         matrix = np.zeros((len(indices),) * 2)
-        scope["faulty_step"] = lambda table, rng: None  # The result of a retry.
-        for table, row in zip(map(np.array, self.tables), matrix, strict=True):
-            for choice in range(60):  # A multiple of every possible number of candidates.
-                rng = SimpleNamespace(integers=choice.__mod__, random=lambda: 0)
-                if (proposal := step(table, rng)) is not None:
-                    ratio = compute_weight(proposal) / compute_weight(table)
-                    row[indices[tuple(proposal)]] += min(1, ratio) / 60
-        rng = SimpleNamespace(integers=lambda count: 0, random=lambda: math.inf)
-        if step(np.array(self.observed), rng) is None:
-            matrix /= matrix.sum(axis=1, keepdims=True)
+        (bound,) = map(int, self.search(r"integers\(-1, (\d)\)"))
+        choices = list(product(range(3), range(-1, bound)))
+
+        def take_step(table, choice, threshold):
+            integers = iter(choice)
+            rng = SimpleNamespace(integers=lambda *_: next(integers), random=lambda: 1 - threshold)
+            return tuple(scope["faulty_step"](np.array(table), rng).tolist())
+
+        for (table, row), choice in product(zip(self.tables, matrix, strict=True), choices):
+            if (proposal := take_step(table, choice, 1e-15)) != table:
+                # The acceptance probability is the threshold at which the step stops moving.
+                acceptance = 0
+                for increment in 0.5 ** np.arange(1, 41):
+                    acceptance += increment * (
+                        take_step(table, choice, acceptance + increment) != table
+                    )
+                row[indices[proposal]] += acceptance / len(choices)
         matrix += np.diag(1 - matrix.sum(axis=1))
         # The lazy chain has the same limit, and is aperiodic.
         lazy_matrix = (matrix + np.eye(len(matrix))) / 2
@@ -171,7 +205,7 @@ class Solver:
             "late_r_hat": compute_split_r_hat(late),
             "faulty_mean": faulty @ self.runs,
             "faulty_distance": np.abs(faulty - self.target).sum() / 2,
-        }
+        } | compute_posterior_answers(self.readings)
 
     def run_sampler(self, bug, seed):
         """Return problem 5's estimates from a run with ``bug``, which may be None."""
@@ -208,16 +242,3 @@ class Solver:
             "sampled_mean": draws[:, self.mean_cell].mean(),
             "sampled_probability": self.compute_event(draws).mean(),
         }
-
-
-def fill_notebook(notebook, answers):
-    """Return the JSON of ``notebook`` as saved after a run that computed ``answers``."""
-    notebook = json.loads(notebook)
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":
-            names = re.findall(r"(?m)^(\w+) = \.\.\.$", cell["source"])
-            cell["source"] = cell["source"].replace("= ...", "= compute()")
-            lines = [f"Answer: {name} = {answers.get(name, ...)}\n" for name in names]
-            cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": lines}]
-            cell["execution_count"] = 1
-    return json.dumps(notebook)

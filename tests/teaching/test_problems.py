@@ -1,55 +1,103 @@
+import json
 import re
 from functools import cache
-from random import Random
 
 import numpy as np
 import pytest
-from teaching.solver import Solver
+from teaching.solver import Solver, compute_posterior_answers
 
 import condwins
-from condwins.teaching.bugs import FAULTY_SOURCES
-from condwins.teaching.chains import LeagueChains
+from condwins.teaching.bugs import PLANTED_BUGS
+from condwins.teaching.causes import BUGS, HINTS, SLIPS
 from condwins.teaching.class_list import Student
 from condwins.teaching.homework import generate_homework
-from condwins.teaching.leagues import generate_games
-from condwins.teaching.problems import MAX_TABLES, MIN_TABLES, TOLERANCE_Z
+from condwins.teaching.league_solution import MAX_TABLES, MIN_TABLES
+from condwins.teaching.mark_sheet import WRITTEN_OUT_OF
+from condwins.teaching.posterior import solve_posterior
+from condwins.teaching.rubric import format_rubric
+from condwins.teaching.solution import TOLERANCE_Z
 
-# Between them, these students get each faulty step function.
-NAMES = ["Ada", "Bo", "Jo", "Kim"]
+# Between them, these students get each of problem 9's bugs.
+NAMES = ["Pupil 0", "Pupil 1", "Pupil 2", "Pupil 4"]
 
 
 @cache
 def get_homework(name):
-    return generate_homework(Student(name))
+    return generate_homework(Student(name), seed=1)
+
+
+def get_answers(homework):
+    matches = (re.fullmatch(r"q\d+_(?!.*tolerance)(.*)", column) for column in homework.answers)
+    return {match[1]: homework.answers[match[0]] for match in matches if match}
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_answers_match_independent_solver(name):
     homework = get_homework(name)
-    answers = {
-        column[3:]: value
-        for column, value in homework.answers.items()
-        if re.match(r"q\d(?!.*tolerance)", column)
-    }
-    assert answers == pytest.approx(Solver(homework.notebook).compute_exact_answers(), rel=1e-8)
+    expected = Solver(homework.notebook).compute_exact_answers()
+    assert get_answers(homework) == pytest.approx(expected, rel=1e-8)
 
 
-def test_solver_cases_cover_every_faulty_source():
+def test_solver_cases_cover_every_planted_bug():
     sources = {source for name in NAMES for source in Solver(get_homework(name).notebook).sources}
-    assert len(sources & set(FAULTY_SOURCES.values())) == 4
+    assert len(sources & {bug.source for bug in PLANTED_BUGS.values()}) == 4
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_league_fiber_matches_package_enumeration(seed):
-    season = condwins.Season.from_games(generate_games(Random(seed)))
-    chains, exact = LeagueChains(season), condwins.enumerate_tables(season, "annis")
-    expected = dict(zip(map(tuple, exact.runs), exact.probability, strict=True))
-    actual = dict(zip(map(tuple, chains.tables), chains.target, strict=True))
-    assert actual == pytest.approx(expected)
+@pytest.mark.parametrize("name", NAMES)
+def test_check_kernel_names_no_planted_bug(name):
+    notebook = get_homework(name).notebook
+    assert "check_kernel" not in notebook
+    scope = {}
+    for cell in json.loads(notebook)["cells"]:
+        if cell["cell_type"] == "code" and "= ..." not in cell["source"]:
+            exec(cell["source"], scope)
+    check = condwins.check_kernel(scope["season"], scope["faulty_step"], model="annis")
+    assert (check.verdict, check.likely_bug) == ("failed", None)
+
+
+def test_feedback_has_text_for_every_answer_slip_and_bug():
+    homework = get_homework(NAMES[0])
+    prefixes = {column.partition(":")[0] for column in homework.answers if ":" in column}
+    assert prefixes == {f"slip_{slip}" for slip in SLIPS} | {f"bug_{bug}" for bug in BUGS}
+    assert get_answers(homework).keys() == HINTS.keys()
+
+
+def test_rubric_has_item_for_each_written_mark_and_row_for_student():
+    homework = get_homework(NAMES[0])
+    rubric, solver = format_rubric([homework.rubric_row]), Solver(homework.notebook)
+    assert len(re.findall(r"(?m)^\| \d+ \|", rubric)) == WRITTEN_OUT_OF
+    millions, bug = re.search(rf"{homework.file_name}` \| (.*) million \| `(\w+)", rubric).groups()
+    standard_error = homework.answers["q5_sampled_mean_tolerance"] / TOLERANCE_Z
+    draw_count = 100_000 * (standard_error / 0.001) ** 2
+    assert float(millions) == pytest.approx(draw_count / 1e6, abs=0.05)
+    assert PLANTED_BUGS[bug].source in solver.sources
+
+
+@pytest.mark.parametrize("readings", [[0.0] * 6, [4.0] * 6, [0.0, 4.0] * 3])
+def test_posterior_grid_is_exact_for_extreme_readings(readings):
+    expected = compute_posterior_answers(readings)
+    assert solve_posterior(readings).answers == pytest.approx(expected, rel=1e-7)
+
+
+@pytest.mark.parametrize("readings", [[0.3, 2.9, 1.1, 3.5, 0.8, 2.2], [4.0] * 6])
+def test_posterior_tolerances_match_standard_deviation_of_simulated_runs(readings):
+    solution, rng = solve_posterior(readings), np.random.default_rng(1)
+    chain_count, sweep_count = 1_000, 1_000
+    mu, draws = np.zeros(chain_count), []
+    for _ in range(100 + sweep_count):
+        precision = rng.gamma(6, 1 / (2 + ((readings - mu[:, None]) ** 2).sum(axis=1) / 2))
+        mu_precision = 4 + 6 * precision
+        mu = rng.normal((4 + precision * sum(readings)) / mu_precision, mu_precision**-0.5)
+        draws.append([mu, precision**-0.5])
+    mus, sigmas = np.stack(draws[100:], axis=1)
+    estimates = {"sampled_mu_sd": mus.std(axis=0, ddof=1), "sampled_sigma": sigmas.mean(axis=0)}
+    for name, values in estimates.items():
+        standard_error = values.std() * np.sqrt(sweep_count / 20_000)
+        assert solution.tolerances[name] == pytest.approx(TOLERANCE_Z * standard_error, rel=0.09)
 
 
 def test_tolerances_match_standard_deviation_of_simulated_runs():
-    homework = get_homework("Ada")
+    homework = get_homework(NAMES[0])
     solver, rng = Solver(homework.notebook), np.random.default_rng(1)
     destinations, acceptance = solver.list_proposals()
     event = solver.compute_event(solver.tables)

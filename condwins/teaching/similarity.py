@@ -1,0 +1,67 @@
+"""Finding students whose code is the same, apart from names, constants, comments and layout."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import permutations
+
+from condwins.teaching.source import get_reported_expressions, parse_statements
+from condwins.teaching.submissions import Cell
+
+FINGERPRINT_LENGTH = 40  # In syntax tree nodes, which is about four lines of code.
+# Code that more students than this have is taken to come from a lecture or the book.
+MAX_SHARING_STUDENTS = 8
+MIN_SHARED_FINGERPRINTS = 150
+MIN_SHARED_FRACTION = 0.25
+
+type Fingerprint = tuple[str, ...]
+
+
+def find_similar_code(notebooks: Mapping[str, list[Cell]]) -> dict[str, dict[str, float]]:
+    """Return, for each key of ``notebooks``, the fraction of its code that similar others have."""
+    holders: dict[Fingerprint, set[str]] = defaultdict(set)
+    given: set[Fingerprint] = set()
+    for student, cells in notebooks.items():
+        for cell in cells:
+            fingerprints = compute_fingerprints(cell.source)
+            if is_given_code(cell.source):
+                given |= fingerprints
+            for fingerprint in fingerprints:
+                holders[fingerprint].add(student)
+
+    counts: Counter[str] = Counter()
+    shared_counts: Counter[tuple[str, str]] = Counter()
+    for fingerprint, students in holders.items():
+        if fingerprint not in given:
+            counts.update(students)
+            if len(students) <= MAX_SHARING_STUDENTS:
+                shared_counts.update(permutations(students, 2))
+    similar: dict[str, dict[str, float]] = defaultdict(dict)
+    for (student, other), count in sorted(shared_counts.items()):
+        min_count = MIN_SHARED_FRACTION * min(counts[student], counts[other])
+        if count >= max(MIN_SHARED_FINGERPRINTS, min_count):
+            similar[student][other] = count / counts[student]
+    return similar
+
+
+def is_given_code(source: str) -> bool:
+    """Return whether ``source`` is a cell that the homework supplies, or an edit of one."""
+    return "def report_answers" in source or "def faulty_step" in source
+
+
+def compute_fingerprints(source: str) -> set[Fingerprint]:
+    """Return every run of ``FINGERPRINT_LENGTH`` consecutive nodes in ``source``."""
+    statements = [item for item in parse_statements(source) if not get_reported_expressions(item)]
+    labels = tuple(iterate_labels(statements))
+    starts = range(len(labels) - FINGERPRINT_LENGTH + 1)
+    return {labels[start : start + FINGERPRINT_LENGTH] for start in starts}
+
+
+def iterate_labels(statements: list[ast.stmt]) -> Iterator[str]:
+    """Yield the type of each node, depth first, or the name if it is an attribute."""
+    stack: list[ast.AST] = [*statements]
+    while stack:
+        node = stack.pop()
+        if not isinstance(node, ast.expr_context):
+            yield node.attr if isinstance(node, ast.Attribute) else type(node).__name__
+            stack += ast.iter_child_nodes(node)
