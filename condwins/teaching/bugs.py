@@ -108,11 +108,16 @@ def compute_bug_limits(league: League) -> dict[str, Chain]:
     labels = label_communicating_classes(rectangles)
     return {
         "no_hastings": chain.reweight(chain.proposals.sum(axis=1)),
-        "wrong_weight": chain.reweight(1 / league.compute_games_factors(chain.tables)),
+        "wrong_weight": build_wrong_weight_chain(league),
         "rectangles_only": chain.reweight(labels == labels[chain.observed_index]),
         "accepted_only": chain.reweight(1 - chain.matrix.diagonal()),
         "sweep_and_repair": _compute_repair_limit(league),
     }
+
+
+def build_wrong_weight_chain(league: League) -> Chain:
+    """Return the sampler whose weight omits g^a."""
+    return league.chain.reweight(1 / league.compute_games_factors(league.chain.tables))
 
 
 def _compute_repair_limit(league: League) -> Chain:

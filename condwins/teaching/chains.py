@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import gammaln
 
 from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
-from condwins.finite import build_metropolis_matrix
+from condwins.finite import build_metropolis_matrix, label_communicating_classes
 from condwins.inference.analysis import enumerate_tables
 from condwins.models.score import is_feasible
 from condwins.sampler.enumeration import enumerate_fiber
@@ -55,6 +55,10 @@ class Chain:
     def second_eigenvalue(self) -> float:
         """The second largest eigenvalue. A reversible matrix is similar to a symmetric one."""
         return float(np.linalg.eigvalsh(np.sqrt(self.matrix * self.matrix.T))[-2])
+
+    def is_irreducible(self) -> bool:
+        """Return whether the sampler can reach every table."""
+        return not label_communicating_classes(self.matrix).any()
 
     def reweight(self, factors: FloatArray | BoolArray) -> Chain:
         """Return the sampler for the target times ``factors``, without the tables of weight 0."""

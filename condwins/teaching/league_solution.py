@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from condwins._numerics.arrays import FloatArray, IntArray
-from condwins.finite import compute_total_variation, label_communicating_classes
+from condwins.finite import compute_total_variation
 from condwins.finite.matrices import compute_asymptotic_variances
 from condwins.models.score import ANNIS
-from condwins.teaching.bugs import PlantedBug, compute_bug_limits
+from condwins.teaching.bugs import PlantedBug, build_wrong_weight_chain, compute_bug_limits
 from condwins.teaching.chains import Chain, League
 from condwins.teaching.solution import TOLERANCE_Z, Solution, compute_tolerance
 
@@ -19,6 +19,7 @@ BURN_IN, DRAW_COUNT = 1_000, 100_000
 MIN_BIAS_Z = 2 * TOLERANCE_Z
 DISTANCE_STEPS = 20
 MARGINS = (1, 2)
+MIN_DEPENDENCE = 0.0005  # Twice the tolerance of a probability.
 
 get_pair_pmf = cache(ANNIS.win_distribution)
 
@@ -49,27 +50,29 @@ class LeagueSolver:
             MIN_TABLES <= len(chain.tables) <= MAX_TABLES
             and 0.1 < abs(np.log(compute_weight_ratio(chain) or 1)) < 2
             and compute_unmoved_probability(chain) > 0.002
-            and not label_communicating_classes(chain.matrix).any()
+            and chain.is_irreducible()
             and chain.second_eigenvalue**BURN_IN < 1e-9
+            and self._has_suitable_wins(chain)
+            and all(map(Chain.is_irreducible, self._slip_chains.values()))
             and self.statistics.min_bias_z >= MIN_BIAS_Z
-            and 0.1 < self._compute_ahead_probability(chain) < 0.9
-            and abs(self._compute_ahead_probability(chain) - self._ahead_if_independent) > 0.001
         )
 
     def solve(self, bug: PlantedBug) -> Solution:
         """Return the solution, where ``bug`` is the one that problem 9 sets."""
         chain = self.league.chain
         answers = self._compute_answers(chain, bug)
+        joint_pmf = self._compute_win_pmf(chain)
+        independent_pmf = multiply_marginals(joint_pmf)
         slips: list[tuple[str, dict[str, float]]] = [
             ("no_half", {name: 2 * answers[name] for name in ("distance", "faulty_distance")}),
-            ("at_least_as_many", {"chance_ahead": np.tril(self._compute_win_pmf(chain)).sum()}),
-            ("independent_wins", {"chance_ahead": self._ahead_if_independent}),
+            ("at_least_as_many", {"chance_ahead": 1 - compute_ahead_probability(joint_pmf.T)}),
+            ("independent_wins", {"chance_ahead": compute_ahead_probability(independent_pmf)}),
             ("largest_eigenvalue", {"second_eigenvalue": 1.0}),
             ("one_sided_sum", {"autocorrelation_time": (answers["autocorrelation_time"] + 1) / 2}),
         ]
         faulty_limit = bug.compute_limit(self.league, chain)
         faulty_by_table = dict(zip(map(tuple, chain.tables.tolist()), faulty_limit, strict=True))
-        for slip, slip_chain in self._build_slip_chains().items():
+        for slip, slip_chain in self._slip_chains.items():
             slips.append((slip, self._compute_answers(slip_chain, bug)))
             # The student may instead take problem 9's limit from the given code, which has no slip.
             limit = [faulty_by_table.get(tuple(table), 0) for table in slip_chain.tables.tolist()]
@@ -101,8 +104,9 @@ class LeagueSolver:
     def _bug_limits(self) -> dict[str, Chain]:
         return compute_bug_limits(self.league)
 
-    def _build_slip_chains(self) -> dict[str, Chain]:
-        """Return the sampler of a student who has the target wrong, for each such slip."""
+    @cached_property
+    def _slip_chains(self) -> dict[str, Chain]:
+        """The sampler of a student who has the target wrong, for each such slip."""
         league = self.league
         relaxed = league.relaxed_chain
         pair_runs = relaxed.tables[:, ::2] + relaxed.tables[:, 1::2]
@@ -112,7 +116,7 @@ class LeagueSolver:
             "no_tie_rule": relaxed,
             "no_single_game_rule": relaxed.reweight(has_enough_runs),
             "no_min_runs_rule": relaxed.reweight(has_winner),
-            "wrong_weight": self._bug_limits["wrong_weight"],
+            "wrong_weight": build_wrong_weight_chain(league),
         }
 
     def _compute_answers(self, chain: Chain, bug: PlantedBug) -> dict[str, float]:
@@ -127,7 +131,7 @@ class LeagueSolver:
             "weight_ratio": compute_weight_ratio(chain),
             "tables": len(chain.tables),
             "exact_mean": float(mean),
-            "chance_ahead": self._compute_ahead_probability(chain),
+            "chance_ahead": compute_ahead_probability(self._compute_win_pmf(chain)),
             "per_cent_unmoved": 100 * compute_unmoved_probability(chain),
             "acceptance_rate": float(1 - chain.target @ chain.matrix.diagonal()),
             "second_eigenvalue": chain.second_eigenvalue,
@@ -163,13 +167,12 @@ class LeagueSolver:
         variances["acceptance_rate"] += float(rate * (1 - rate) + acceptance_variance)
         return {name: compute_tolerance(value, DRAW_COUNT) for name, value in variances.items()}
 
-    def _compute_ahead_probability(self, chain: Chain) -> float:
-        return float(np.tril(self._compute_win_pmf(chain), -1).sum())
-
-    @cached_property
-    def _ahead_if_independent(self) -> float:
-        joint_pmf = self._compute_win_pmf(self.league.chain)
-        return float(np.tril(np.outer(joint_pmf.sum(axis=1), joint_pmf.sum(axis=0)), -1).sum())
+    def _has_suitable_wins(self, chain: Chain) -> bool:
+        """Return whether problem 3's answer is uncertain, and needs the teams' dependence."""
+        joint_pmf = self._compute_win_pmf(chain)
+        probability = compute_ahead_probability(joint_pmf)
+        error = probability - compute_ahead_probability(multiply_marginals(joint_pmf))
+        return 0.1 < probability < 0.9 and abs(error) > MIN_DEPENDENCE
 
     def _compute_win_pmf(self, chain: Chain) -> FloatArray:
         """Return the joint pmf of the wins of the teams that never meet. A tied table adds 0."""
@@ -190,6 +193,16 @@ class LeagueSolver:
 def convolve_pairs(*pairs: tuple[int, int, int]) -> FloatArray:
     """Return the pmf of a team's wins, given the (games, scored, allowed) of each of its pairs."""
     return reduce(np.convolve, (get_pair_pmf(*pair) for pair in pairs))
+
+
+def compute_ahead_probability(joint_pmf: FloatArray) -> float:
+    """Return the probability that the first team wins more games than the second."""
+    return float(np.tril(joint_pmf, -1).sum())
+
+
+def multiply_marginals(joint_pmf: FloatArray) -> FloatArray:
+    """Return the joint pmf that the two teams' wins would have if they were independent."""
+    return np.outer(joint_pmf.sum(axis=1), joint_pmf.sum(axis=0))
 
 
 def compute_weight_ratio(chain: Chain) -> float:

@@ -18,6 +18,8 @@ TEAM_NAMES = (
 # In the order of `combinations`, so the two teams that never meet play four games each.
 SERIES_LENGTHS = (1, 3, 2, 2, 3)
 MAX_SCORE = 4
+# Few leagues outside these ranges are suitable for homework, and testing one is costly.
+SINGLE_GAME_RUNS, TOTAL_RUNS = range(5, 7), range(36, 48)
 
 
 def tiny_games() -> pd.DataFrame:
@@ -48,9 +50,12 @@ def shuffle_items[T](items: Iterable[T], rng: Random) -> list[T]:
 def generate_games(rng: Random) -> pd.DataFrame:
     """Return the games of four teams. One pair never meets; the others play ``SERIES_LENGTHS``."""
     _, *pairs = combinations(shuffle_items(TEAM_NAMES, rng)[:4], 2)
+    meetings = [pair for pair, n in zip(pairs, SERIES_LENGTHS, strict=True) for _ in range(n)]
+    while True:
+        scores = [shuffle_items(range(MAX_SCORE + 1), rng)[:2] for _ in meetings]
+        if sum(scores[0]) in SINGLE_GAME_RUNS and sum(map(sum, scores)) in TOTAL_RUNS:
+            break
     games = [
-        (*shuffle_items(pair, rng), *shuffle_items(range(MAX_SCORE + 1), rng)[:2])
-        for pair, game_count in zip(pairs, SERIES_LENGTHS, strict=True)
-        for _ in range(game_count)
+        (*shuffle_items(pair, rng), *score) for pair, score in zip(meetings, scores, strict=True)
     ]
     return pd.DataFrame(games, columns=GAME_COLUMNS)

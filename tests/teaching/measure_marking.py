@@ -10,8 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from notebooks import SOLUTIONS, fill_notebook, insert_solution, read_sections, run_notebook
 from solver import BUGS, Solver
+
+from notebooks import SOLUTIONS, fill_notebook, insert_solution, read_sections, run_notebook
 
 STUDENT_COUNT = 60
 

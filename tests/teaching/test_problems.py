@@ -18,7 +18,7 @@ from condwins.teaching.rubric import format_rubric
 from condwins.teaching.solution import TOLERANCE_Z
 
 # Between them, these students get each of problem 9's bugs.
-NAMES = ["Pupil 0", "Pupil 1", "Pupil 2", "Pupil 4"]
+NAMES = ["Pupil 0", "Pupil 1", "Pupil 3", "Pupil 13"]
 
 
 @cache
