@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 from importlib.resources import files
 
 import pytest
@@ -73,6 +74,14 @@ def test_full_disk_leaves_no_partial_homework(tmp_path):
     command = "-m", "condwins", "homework", "class.txt"
     assert run_with_size_limit(1_000, tmp_path, *command).returncode == 2
     assert read_files(tmp_path / "homework") == {".gitignore": b"*\n"}
+    assert run_with_size_limit(10_000_000, tmp_path, *command).returncode == 0
+
+
+def test_full_disk_leaves_no_partial_marks(tmp_path):
+    case = Path(__file__).parent / "teaching/version_0_2/reuse"
+    command = "-m", "condwins", "mark", case, "--answers", case / "answers.csv", "--out", "marks"
+    assert run_with_size_limit(200, tmp_path, *command).returncode == 2
+    assert read_files(tmp_path / "marks") == {".gitignore": b"*\n"}
     assert run_with_size_limit(10_000_000, tmp_path, *command).returncode == 0
 
 

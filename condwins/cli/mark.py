@@ -14,7 +14,8 @@ lazy from condwins.teaching.answer_sheet import read_answer_sheet
 lazy from condwins.teaching.downloads import read_download
 lazy from condwins.teaching.feedback import format_feedback
 lazy from condwins.teaching.gradebook import build_gradebook
-lazy from condwins.teaching.mark_sheet import add_written_marks, build_file_sheet, build_mark_sheet
+lazy from condwins.teaching.manual_marks import add_manual_marks
+lazy from condwins.teaching.mark_sheet import build_file_sheet, build_mark_sheet
 lazy from condwins.teaching.marking import mark_students
 lazy from condwins.teaching.matching import Matcher
 lazy from condwins.teaching.submissions import parse_submission
@@ -46,7 +47,7 @@ def mark(
     columns: ClassColumnsOption = None,
     written: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Add the written column of this marks.csv to the totals."),
+        Option(metavar="FILE", help="Add the written and adjustment columns of this marks.csv."),
     ] = None,
 ) -> None:
     """Mark returned homework notebooks: a sheet of marks, and feedback for each student."""
@@ -67,7 +68,7 @@ def mark(
     with show_progress("Marking") as progress:
         marks = mark_students(keys, matches, execute=execute, progress=progress)
     if written:
-        add_written_marks(marks, written)
+        add_manual_marks(marks, written)
 
     sheet = build_mark_sheet(marks, matches)
     files = {

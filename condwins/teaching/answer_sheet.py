@@ -99,6 +99,7 @@ def build_answer_row(
                 row[f"q{number}_{name}_tolerance"] = solution.tolerances[name]
     row["checksum"] = compute_checksum(file_name, solution.answers.values())
     row["id_checksum"] = compute_id_checksum(student.id)
+    row["other_ids"] = " ".join(student.other_ids)
     for bug, limits in solution.bugs.items():
         row |= {f"bug_{bug}:{name}": value for name, value in limits.items()}
     for slip, values in solution.slips:
@@ -163,7 +164,7 @@ def validate_students(keys: Collection[AnswerKey], source: str) -> None:
     stems = [normalize_case(key.file_name.rpartition("-")[0]) for key in keys]
     id_checksums = {key.id_checksum for key in keys}
     for key, expected_stem in zip(keys, stems, strict=True):
-        name, student_id, _ = key.student
+        name, student_id, *_ = key.student
         stem = normalize_case(format_file_stem(name))
         id_checksum = compute_id_checksum(student_id)
         has_moved_name = stem != expected_stem and stem in stems
@@ -217,8 +218,9 @@ def parse_answer_row(row: dict[str, str], location: str) -> AnswerKey:
             slip_answers.setdefault(match[1], []).append(slip_answer)
     # format_csv puts an apostrophe before text that a spreadsheet would evaluate.
     name, student_id = (re.sub(r"^'(?=[=+@-])", "", row.get(c, "")) for c in ("name", "id"))
+    other_ids = tuple(row.get("other_ids", "").split())
     return AnswerKey(
-        Student(normalize_whitespace(name), student_id),
+        Student(normalize_whitespace(name), student_id, other_ids=other_ids),
         file_name,
         file_match[1],
         row.get("id_checksum", "").lower(),

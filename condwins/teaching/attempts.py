@@ -51,8 +51,7 @@ def list_attempts(cells: list[Cell], name: str, problem_names: Collection[str]) 
     """
     attempts: list[Attempt] = []
     for cell in sorted(cells, key=lambda cell: (cell.execution_count, cell.is_code)):
-        if name in cell.source or name in cell.output or cell.records:
-            attempts += _read_attempts(cell, name, problem_names)
+        attempts += _read_attempts(cell, name, problem_names)
     return sorted(attempts, key=lambda attempt: attempt.priority)
 
 
@@ -69,12 +68,14 @@ def parse_value(text: str) -> float | None:
 def _read_attempts(cell: Cell, name: str, problem_names: Collection[str]) -> Iterator[Attempt]:
     """Yield the attempts in ``cell``, the earlier first."""
     recorded = [text for recorded_name, text in cell.records if recorded_name == name]
-    printed = re.findall(rf"Answer: {name} = (.*)", cell.output)
+    printed = [text for printed_name, text in cell.printed_reports if printed_name == name]
     reported = recorded or [text for text in printed if len(text) < TRUNCATED_LENGTH]
     values = [value for value in map(parse_value, reported) if value is not None]
     for value in values:
         yield Attempt(Priority.RECORDED if recorded else Priority.PRINTED_REPORT, value)
 
+    if name not in cell.source and name not in cell.output:
+        return
     literal = source.find_typed_value(cell.source, name)
     is_reporting = source.reports_answer(cell.source, name)
     assigned_names = source.find_assigned_names(cell.source)
@@ -100,9 +101,11 @@ def _convert_literal(literal: object) -> float | None:
 
 def _find_displayed_value(cell: Cell, name: str) -> float | None:
     """Return the number that follows ``name`` in the output, or that the last statement shows."""
-    texts = re.findall(rf"(?:^|[\r\n]){name} *+[=:]? *(?<=[=: ])(\S+) *(?=[\r\n]|$)", cell.output)
+    # The name must start a line. Testing that after the name keeps the search of long output fast.
+    pattern = rf"{name}(?<![^\r\n]{name})(?: *[=:] *| +)(\S+) *(?![^\r\n])"
+    texts = re.findall(pattern, cell.output)
     variables = source.list_displayed_variables(cell.source)
-    last_line = re.split(r"[\r\n]", cell.output.strip())[-1]
+    last_line = cell.output.rstrip().rpartition("\n")[2].rpartition("\r")[2].lstrip()
     items = re.split(r",? +", last_line)
     if name in variables and len(items) == len(variables):
         texts.insert(0, items[variables.index(name)])

@@ -24,16 +24,23 @@ COLUMN_KEYS = ("name", "id", "role", "student")
 POINTS_POSSIBLE = "points possible"
 # Each pattern must match a whole name.
 LABEL = re.compile(rf"(?i){POINTS_POSSIBLE}|(grand )?total\W*(\d.*)?|#.*|[-=_ ]+|```.*")
-LABEL_UNLESS_ID = re.compile(r"(?i)date|(max\w* )?points|((class|overall) )?(average|mean|median)")
+LABEL_UNLESS_ID = re.compile(
+    r"(?i)date|(max\w* )?points|.*: *\d+"
+    r"|((class|overall) )?(average|mean|median|total|m(ax|in)imum|st\w+\.? dev\w*)"
+)
 TEST_ACCOUNT = re.compile(r"(?i)(test|demo),? student|student,? (test|demo)|.*_previewuser\b.*")
 
 
 class Student(NamedTuple):
-    """A name, an optional id or e-mail address, and the count of earlier rows with both equal."""
+    """A name, an optional id or e-mail address, and the count of earlier rows with both equal.
+
+    ``other_ids`` are the row's other ids, which a platform may put in the names of files.
+    """
 
     name: str
     id: str = ""
     duplicate_index: int = 0
+    other_ids: tuple[str, ...] = ()
 
     @property
     def key(self) -> tuple[str, str, int]:
@@ -83,7 +90,7 @@ def read_class_list(
         notes += [f"Left out {e.row}: {e.exclusion}." for e in entries if e.exclusion]
         included = [entry for entry in entries if not entry.exclusion]
         for entry in included:
-            student = Student(entry.name, entry.ids[0] if entry.ids else "")
+            student = Student(entry.name, "".join(entry.ids[:1]), other_ids=entry.ids[1:])
             students.append(student._replace(duplicate_index=key_counts[student.key]))
             key_counts[student.key] += 1
         if not included:
@@ -92,7 +99,7 @@ def read_class_list(
         if not header and "name" not in columns:
             notes.append(f"{first.row} is read as a student. If it is a header, add {NAME_OPTION}.")
         without_id = [entry.row for entry in included if not entry.ids]
-        if 2 * len(without_id) < len(included):
+        if len(without_id) < len(included):
             notes += [f"{row} has no id, but is read as a student." for row in without_id]
         name_range = f"from {quote_text(first.name)} to {quote_text(last.name)}"
         notes.append(f"Read {format_count(len(included), 'name')} in {sheet.name}, {name_range}.")
@@ -164,7 +171,7 @@ def _parse_name(row: Row, fields: Fields) -> str:
 def _parse_ids(row: Row, fields: Fields) -> tuple[str, ...]:
     if not fields:
         return tuple(cell for cell in row.cells if "@" in cell and cell not in row.text_cells)
-    return tuple(filter(None, (row.get_text(*fields.get(key, [])) for key in ("id", "email"))))
+    return tuple(filter(None, (row.get_text(*fields.get(key, [])) for key in layout.ID_FIELDS)))
 
 
 def _has_id(row: Row, fields: Fields) -> bool:

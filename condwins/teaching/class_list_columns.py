@@ -19,11 +19,16 @@ HEADINGS = frozendict(
     after_family="名",
     id="(student|user)?id(number)?|student(number|no)|matrikelnummer|学籍番号",
     email="(student)?e?mail(address)?",
+    login="username|(sis)?login(id)?",
+    platform_id="orgdefinedid|sis(user)?id",
     role="(course|user)?rol(l?e[ns]?)?",
 )
 NAME_FIELDS = ("given", "name", "family", "after_family")
+ID_FIELDS = ("id", "email", "login", "platform_id")
+# In their languages, these head a part of the name as often as the whole.
+AMBIGUOUS_HEADINGS = ("nom", "nombre", "名前")
 # The fields that each key of ``columns`` replaces.
-REPLACED_FIELDS = frozendict(name=NAME_FIELDS, id=("id", "email"), role=("role",))
+REPLACED_FIELDS = frozendict(name=NAME_FIELDS, id=ID_FIELDS, role=("role",))
 STUDENT_ROLE = re.compile(r"(student|pupil|participant|learner)(s|enrollment)?", re.IGNORECASE)
 NUMBER_OR_EMAIL = re.compile(r"\S+@\S+|[\d.]+")
 NAME_OPTION = "--columns name=HEADING, or name=HEADING+HEADING for a name in two columns"
@@ -141,9 +146,14 @@ def _is_one_word(cell: str) -> bool:
 
 
 def _check_name_is_whole(header: Row, rows: list[Row], fields: Fields) -> None:
-    """Raise InputError if a column with an unknown heading may hold the rest of each name."""
+    """Raise InputError if a column with an unknown heading may hold the rest of the names."""
     index, *other_indices = get_name_indices(fields)
-    if other_indices or ("name" in fields and not _is_majority(_is_one_word, rows, index)):
+    if header.cells.count(header.cells[index]) > 1:
+        remedy = "Put all the names in one column."
+        raise InputError(f"{header}: {quote_text(header.cells[index])} heads two lists. {remedy}")
+    is_ambiguous = extract_alphanumeric(header.cells[index]) in AMBIGUOUS_HEADINGS
+    is_whole = "name" in fields and not is_ambiguous and not _is_majority(_is_one_word, rows, index)
+    if other_indices or is_whole:
         return
     unknown = sorted(set(range(len(header.cells))).difference(*fields.values()))
     if headings := [header.cells[i] for i in unknown if _is_majority(_could_be_name, rows, i)]:

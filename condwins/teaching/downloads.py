@@ -87,8 +87,10 @@ def _read_archive(stream: IO[bytes], file: File, depth: int) -> Iterator[File]:
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # An office document.
             yield file
             return
-        yield file._replace(is_archive=True)
         members = [member for member in archive.infolist() if not member.is_dir()]
+        if not members:
+            raise ValueError("the archive has no files")
+        yield file._replace(is_archive=True)
         # The notebooks come first, so that the other members cannot use up the limits.
         for member in sorted(members, key=lambda member: ".ipynb" not in member.filename):
             name = posixpath.normpath(member.filename.replace("\\", "/"))

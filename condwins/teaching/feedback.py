@@ -1,6 +1,6 @@
 """Each student's feedback, which mentions no other student."""
 
-from condwins.games.text import format_count, format_list, truncate_text
+from condwins.games.text import format_count, format_list, format_quoted_list, truncate_text
 from condwins.teaching.answer_sheet import Answer
 from condwins.teaching.causes import BUGS, SLIPS, explain_error, find_likely_bugs
 from condwins.teaching.execution import EXECUTION_TIMEOUT
@@ -29,12 +29,15 @@ def describe_mark(mark: Mark) -> list[str]:
     if mark.status in STATUS_MESSAGES:
         remarks.append(STATUS_MESSAGES[mark.status].format(detail=truncate_text(mark.detail)))
     if mark.unstored_names:
-        remarks.append(f"No number is stored for {format_names(mark.unstored_names)}.")
+        remarks.append(f"No single number is stored for {format_names(mark.unstored_names)}.")
     if mark.superseded_names:
         remarks.append(
-            f"The notebook has a correct value of {format_names(mark.superseded_names)}, but it is "
-            "not the one reported last, which is the one marked."
+            f"The notebook has a correct value of {format_names(mark.superseded_names)}, but only "
+            "what is reported last in the run that is marked counts."
         )
+    if mark.unknown_names:
+        names = format_quoted_list(mark.unknown_names)
+        remarks.append(f"Reported under a name that no problem gives, and not marked: {names}.")
     for slip, (charged_name, *credited_names) in mark.slips.items():
         remark = f"{charged_name} is what results if {SLIPS.get(slip, slip)}."
         if credited_names:
@@ -84,6 +87,8 @@ def format_feedback(mark: Mark) -> str:
         "",
         *(format_answer(mark, answer) for answer in mark.key.answers),
     ]
-    if mark.written:
-        lines.append("Written parts: {:g} of {:g}.".format(*mark.written))
+    if mark.manual.written_out_of:
+        lines.append(f"Written parts: {mark.manual.written:g} of {mark.manual.written_out_of:g}.")
+    if mark.manual.adjustment:
+        lines.append(f"Adjustment by the teacher: {mark.manual.adjustment:+g}.")
     return "\n".join(lines) + "\n"

@@ -14,6 +14,7 @@ lazy import openpyxl  # type: ignore[import-untyped]
 from condwins.errors import InputError
 from condwins.games.text import normalize_case, quote_text
 from condwins.teaching.class_list import POINTS_POSSIBLE, Entry, Student, Table, read_tables
+from condwins.teaching.matching import split_tokens
 
 HEADING = "Homework"
 # A platform appends an id, a type or a maximum to the title of a column that it exports.
@@ -70,6 +71,7 @@ def build_gradebook(
     if tables[0].sheet.delimiter:
         (column,) = new_columns.values()
         return Gradebook(roster.suffix, _insert_in_text(tables[0], column), notes)
+    notes.append("If the workbook has formulas, open and save it to recalculate them.")
     return Gradebook(".xlsx", _append_to_workbook(roster, tables, new_columns), notes)
 
 
@@ -88,7 +90,8 @@ def _match_students(entries: list[Entry], students: list[Student]) -> dict[int, 
     by_name, by_id = defaultdict(set), defaultdict(set)
     for index, student in enumerate(students):
         by_name[_normalize_name(student.name)].add(index)
-        by_id[_normalize_id(student.id)].add(index)
+        for student_id in student.id, *student.other_ids:
+            by_id[_normalize_id(student_id)].add(index)
     name_counts = Counter(_normalize_name(entry.name) for entry in entries)
     matches = {}
     for index, entry in enumerate(entries):
@@ -97,8 +100,13 @@ def _match_students(entries: list[Entry], students: list[Student]) -> dict[int, 
         same_id = {*by_id[_normalize_id(entry_id)] for entry_id in entry.ids}
         if same_id and same_name:
             candidates = same_id & same_name
-        elif same_id:  # The name was respelt, unless the old name is still on the roster.
-            candidates = {i for i in same_id if not name_counts[_normalize_name(students[i].name)]}
+        elif same_id:  # A respelt name keeps a word, and the old name is not on the roster.
+            old_names = {i: _normalize_name(students[i].name) for i in same_id}
+            candidates = {
+                i
+                for i, old_name in old_names.items()
+                if not name_counts[old_name] and {*split_tokens(old_name)} & {*split_tokens(name)}
+            }
         elif name_counts[name] == len(same_name) == 1:  # Two different ids are two students.
             candidates = {i for i in same_name if not (entry.ids and students[i].id)}
         else:

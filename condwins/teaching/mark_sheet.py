@@ -1,20 +1,17 @@
-"""The teacher's ``marks.csv`` and ``files.csv``, and reading written marks back from the first."""
+"""The teacher's ``marks.csv`` and ``files.csv``."""
 
 from collections import Counter
-from pathlib import Path
 
 import pandas as pd
 
-from condwins.errors import InputError
-from condwins.games.text import normalize_case, quote_text
-from condwins.teaching.answer_sheet import parse_number, read_records
 from condwins.teaching.feedback import describe_mark
 from condwins.teaching.marking import Mark
 from condwins.teaching.matching import Match
 from condwins.teaching.remarks import build_teacher_remarks
-from condwins.teaching.submissions import NOT_A_NOTEBOOK
+from condwins.teaching.submissions import NOT_A_NOTEBOOK, Submission
 
 WRITTEN_OUT_OF = 12  # One mark for each item of the rubric.
+MAX_OTHER_FILES = 50  # A returned project directory may hold thousands.
 
 
 def build_mark_sheet(marks: list[Mark], matches: list[Match]) -> pd.DataFrame:
@@ -26,22 +23,30 @@ def build_mark_sheet(marks: list[Mark], matches: list[Match]) -> pd.DataFrame:
         for answer in mark.key.answers:
             points[f"q{answer.problem}"] += mark.has_credit(answer)
         remarks = describe_mark(mark) + teacher_remarks[mark.key.homework_id]
-        written, written_out_of = mark.written or (None, WRITTEN_OUT_OF)
+        written, written_out_of, adjustment, _ = mark.manual
         rows.append(
             {"name": mark.key.student.name, "id": mark.key.student.id, "status": mark.status}
             | {"total": mark.total, "out_of": mark.out_of, **points}
             | {"file": mark.match.file.path if mark.match else "", "remarks": " ".join(remarks)}
-            | {"written": written, "written_out_of": written_out_of, "homework": mark.key.file_name}
+            | {"written": written if written_out_of else None}
+            | {"written_out_of": written_out_of or WRITTEN_OUT_OF, "adjustment": adjustment or None}
+            | {"homework": mark.key.file_name}
         )
-    # A file that is no notebook can be a student's only submission, unless everyone has one.
-    has_missing = not all(mark.has_notebook for mark in marks)
-    for match in matches:
-        is_relevant = has_missing or match.file.error != NOT_A_NOTEBOOK
-        if not match.owner and not match.is_system_file and is_relevant:
-            cause = match.file.error or "it may be from another class, seed or version"
-            remark = f"The file matches no single row of the answer sheet: {cause}."
-            rows.append({"status": "unmatched", "file": match.file.path, "remarks": remark})
+    for file in list_unmatched_files(marks, matches):
+        cause = file.error or "it may be from another class, seed or version"
+        remark = f"The file matches no single row of the answer sheet: {cause}."
+        rows.append({"status": "unmatched", "file": file.path, "remarks": remark})
     return pd.DataFrame(rows).convert_dtypes()
+
+
+def list_unmatched_files(marks: list[Mark], matches: list[Match]) -> list[Submission]:
+    """Return the files that are no student's, and could be a submission."""
+    files = [match.file for match in matches if not match.owner and not match.is_system_file]
+    notebooks = [file for file in files if file.error != NOT_A_NOTEBOOK]
+    if all(mark.has_notebook for mark in marks):
+        return notebooks
+    other_files = [file for file in files if file.error == NOT_A_NOTEBOOK]
+    return notebooks + sorted(other_files, key=lambda file: file.path.count("/"))[:MAX_OTHER_FILES]
 
 
 def build_file_sheet(marks: list[Mark], matches: list[Match]) -> pd.DataFrame:
@@ -50,7 +55,7 @@ def build_file_sheet(marks: list[Mark], matches: list[Match]) -> pd.DataFrame:
     rows = []
     for match in matches:
         mark = marks_by_id.get(match.owner)
-        name, student_id, _ = mark.key.student if mark else ("", "", 0)
+        name, student_id = mark.key.student[:2] if mark else ("", "")
         rows.append((match.file.path, name, student_id, describe_outcome(match, mark)))
     return pd.DataFrame(rows, columns=["file", "name", "id", "outcome"])
 
@@ -68,33 +73,3 @@ def describe_outcome(match: Match, mark: Mark | None) -> str:
     if match.senders:
         return "not marked: it is under another student's name"
     return f"not marked: it is {'a checkpoint' if match.is_checkpoint else 'another version'}"
-
-
-def add_written_marks(marks: list[Mark], path: Path) -> None:
-    """Set each mark's ``written`` from the sheet at ``path``, a ``marks.csv`` that was filled in.
-
-    Raises:
-        InputError: A student has no row, or a mark is invalid, or is empty beside a notebook.
-    """
-    records = read_records(path, ["name", "homework", "written", "written_out_of"])
-    rows = {
-        (normalize_case(row["homework"]), normalize_case(row["name"]).lstrip("'")): (location, row)
-        for location, row in records
-    }
-    for mark in marks:
-        name, file_name = mark.key.student.name, mark.key.file_name
-        row_key = normalize_case(file_name), normalize_case(name).lstrip("'")
-        if row_key not in rows:
-            raise InputError(
-                f"{path.name} has no row with name {quote_text(name)} and homework {file_name}. "
-                "Give --written the marks.csv that `mark` wrote, with its written column filled in."
-            )
-        location, row = rows[row_key]
-        written = parse_number(row["written"] or ("" if mark.has_notebook else "0"))
-        out_of = parse_number(row["written_out_of"])
-        if not 0 <= written <= out_of < float("inf"):
-            raise InputError(
-                f"{location}: written is {quote_text(row['written'])} for {quote_text(name)}. "
-                f"Enter a number from 0 to written_out_of, {quote_text(row['written_out_of'])}."
-            )
-        mark.written = written, out_of

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from condwins.teaching.answer_sheet import Answer, AnswerKey
-from condwins.teaching.attempts import list_attempts
+from condwins.teaching.attempts import Priority, list_attempts
 from condwins.teaching.execution import execute_cells
 from condwins.teaching.matching import Match
 from condwins.teaching.submissions import NOT_A_NOTEBOOK, Cell
@@ -14,6 +14,22 @@ from condwins.teaching.submissions import NOT_A_NOTEBOOK, Cell
 type Status = Literal[
     "marked", "missing", "unreadable", "not run", "error", "incomplete", "timeout"
 ]
+
+
+class ManualMark(NamedTuple):
+    """The teacher's marks for one student.
+
+    Attributes:
+        written: The mark for the written parts.
+        written_out_of: Its maximum, or 0 if the written parts are not marked.
+        adjustment: A correction to the total.
+        has_other_total: Whether the automatic marks on the teacher's sheet differ from these.
+    """
+
+    written: float = 0
+    written_out_of: float = 0
+    adjustment: float = 0
+    has_other_total: bool = False
 
 
 @dataclass
@@ -30,8 +46,9 @@ class Mark:
         unstored_names: The answers that the notebook computes, but does not store.
         never_run_names: The answers that are typed in a cell that was not run after that.
         superseded_names: The incorrect answers that have a correct value elsewhere in the notebook.
+        unknown_names: The reported names that are not answers, if any answer has no value.
         other_versions: The student's other notebooks that have different content.
-        written: The teacher's mark for the written parts and its maximum, if they were given.
+        manual: What the teacher entered in an earlier ``marks.csv``.
     """
 
     key: AnswerKey
@@ -43,8 +60,9 @@ class Mark:
     unstored_names: list[str] = field(default_factory=list)
     never_run_names: list[str] = field(default_factory=list)
     superseded_names: list[str] = field(default_factory=list)
+    unknown_names: list[str] = field(default_factory=list)
     other_versions: list[Match] = field(default_factory=list)
-    written: tuple[float, float] | None = None
+    manual: ManualMark = field(default_factory=ManualMark)
 
     def is_correct(self, answer: Answer) -> bool:
         """Return whether the student's value is within the tolerance of ``answer``."""
@@ -60,14 +78,19 @@ class Mark:
         return self.status not in ("missing", "unreadable")
 
     @property
+    def automatic_total(self) -> int:
+        """The number of answers with credit."""
+        return sum(map(self.has_credit, self.key.answers))
+
+    @property
     def total(self) -> float:
-        """The number of answers with credit, plus any written mark."""
-        return sum(map(self.has_credit, self.key.answers)) + (self.written or (0, 0))[0]
+        """The automatic and the manual marks together."""
+        return self.automatic_total + self.manual.written + self.manual.adjustment
 
     @property
     def out_of(self) -> float:
         """The maximum of ``total``."""
-        return len(self.key.answers) + (self.written or (0, 0))[1]
+        return len(self.key.answers) + self.manual.written_out_of
 
 
 def mark_students(
@@ -128,6 +151,9 @@ def mark_file(key: AnswerKey, match: Match, execute: bool) -> Mark:
     for answer in key.answers:
         read_answer(mark, answer, cells, match.file.cells)
     mark.slips = find_slips(mark)
+    if len(mark.values) < len(key.answers):
+        reports = [report for cell in cells for report in (*cell.records, *cell.printed_reports)]
+        mark.unknown_names = sorted(dict(reports).keys() - {answer.name for answer in key.answers})
     errors = [cell.error for cell in cells if cell.error]
     if timed_out:
         mark.status = "timeout"
@@ -150,7 +176,8 @@ def read_answer(mark: Mark, answer: Answer, cells: list[Cell], stored_cells: lis
         mark.values[name] = attempts[-1].value
     elif attempts:
         mark.unstored_names.append(name)
-    if stored_attempts and stored_attempts[-1].was_never_run:
+    reported = [item for item in stored_attempts if item.priority >= Priority.IN_ANSWER_CELL]
+    if any(item.was_never_run for item in reported + stored_attempts[-1:]):
         mark.never_run_names.append(name)
     has_correct_attempt = any(answer.accepts(item.value) for item in attempts + stored_attempts)
     if has_correct_attempt and not mark.is_correct(answer):

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import chain
 from typing import NamedTuple
 
 from condwins.games.text import extract_alphanumeric
@@ -10,7 +11,8 @@ from condwins.teaching.class_list import Student
 from condwins.teaching.submissions import Submission
 
 MAX_NAME_TOKENS = 8
-MIN_ID_LENGTH = 5  # A shorter id could equal a date or a serial number in a file name.
+# A shorter id could equal a year, a serial number or "hw3" in a file name.
+MIN_ID_DIGITS, MIN_LOGIN_LENGTH = 5, 4
 CHECKPOINT_PATH = re.compile(r"(^|/)\.(ipynb_checkpoints|virtual_documents)/")
 SYSTEM_PATH = re.compile(r"(^|/)(\.[^./]|__MACOSX/|__pycache__/|Thumbs\.db$|desktop\.ini$)")
 
@@ -61,8 +63,8 @@ class Matcher:
         path_students = self.find_students(file.path)
         path_students = path_students & path_ids or path_students
         version_1_ids = self.version_1_ids.get(Student(student_name).key, [])
-        if file.homework_id:
-            owners = self.homework_ids & {file.homework_id}
+        if file.homework_ids:
+            owners = set([known for known in file.homework_ids if known in self.homework_ids][:1])
         elif len(version_1_ids) == 1:
             owners = set(version_1_ids)
         else:
@@ -74,22 +76,26 @@ class Matcher:
         return Match(file, owner, frozenset(senders))
 
     def find_students(self, text: str) -> set[str]:
-        """Return the students who are named first in ``text``, as a platform names the sender."""
+        """Return the students with the first and longest alias in ``text``, such as a path."""
         tokens = split_tokens(text)
-        for start in range(len(tokens)):
-            phrases = ("".join(tokens[start : start + n + 1]) for n in range(MAX_NAME_TOKENS))
-            if ids := set().union(*(self.ids_by_alias.get(phrase, ()) for phrase in phrases)):
-                return ids
-        return set()
+        phrases = (
+            "".join(tokens[start : start + length])
+            for start in range(len(tokens))
+            for length in range(MAX_NAME_TOKENS, 0, -1)
+        )
+        # A number is weaker evidence than a name, and the joined parts of a date are none.
+        aliases = chain((phrase for phrase in phrases if not phrase.isdigit()), tokens)
+        return next(filter(None, map(self.ids_by_alias.get, aliases)), set())
 
 
 def list_aliases(key: AnswerKey) -> list[str]:
-    """Return the homework id, the student's id, and the name with each of its words first."""
+    """Return the homework id, the student's ids, and the name with each of its words first."""
     words = split_tokens(key.student.name)
     aliases = ["".join(words[index:] + words[:index]) for index in range(len(words))]
-    student_id = extract_alphanumeric(key.student.id.partition("@")[0])
-    if len(student_id) >= MIN_ID_LENGTH:
-        aliases.append(student_id)
+    for student_id in key.student.id, *key.student.other_ids:
+        alias = extract_alphanumeric(student_id.partition("@")[0])
+        if len(alias) >= (MIN_ID_DIGITS if alias.isdigit() else MIN_LOGIN_LENGTH):
+            aliases.append(alias)
     return [key.homework_id, *aliases]
 
 

@@ -14,9 +14,9 @@ INTRODUCTION = """
     2, 3, 6, 7 and 8 of *How many games should they have won?* have what you need.
 
     Show your working, in as many cells as you like. Replace each `...` by your answer: a number
-    with at least four decimal places, or an expression. For each answer, the mark is for what
-    `report_answers` showed last, so **restart the kernel, run all cells and save** before you hand
-    in the `.ipynb` file. Your derivations and explanations are marked too.
+    with at least four decimal places, or an expression. For each answer, the mark is for the number
+    that `report_answers` showed last under its given name, so **restart the kernel, run all cells
+    and save** before you hand in the `.ipynb` file. Your derivations and explanations also count.
 """
 NOTATION = """
     A table is a list of ten numbers, one for each cell, in the order of `season.cells`. Cells 0 and

@@ -30,10 +30,10 @@ def build_league_problems(solver: LeagueSolver, traces: IntArray, bug: PlantedBu
         Problem(
             "Easy: the fiber",
             f"""Shifts along the three cycles lead to every table with your league's margins.
-            The first cell of each cycle is on no other cycle, which bounds its shift. Use three
-            nested loops to enumerate the feasible tables. How many are there? Report that number
-            as `tables`. What is the exact mean of the runs that the {scorer} score against the
-            {opponent} (cell {cell})?""",
+            The first cell of each cycle is on no other cycle, so those three cells determine the
+            table. Use three nested loops to enumerate the feasible tables. How many are there?
+            Report that number as `tables`. What is the exact mean of the runs that the {scorer}
+            score against the {opponent} (cell {cell})?""",
             ["tables", "exact_mean"],
         ),
         Problem(
@@ -93,8 +93,8 @@ def build_league_problems(solver: LeagueSolver, traces: IntArray, bug: PlantedBu
             their means, all with `ddof=1`. Split R-hat, without rank normalisation, is
             $\\sqrt{{(n - 1) / n + V / W}}$. Compute it for the first {TRACE_WARM_UP} draws of each
             of `traces`, which start from extreme values, and then for the other {TRACE_DRAWS}. With
-            so few draws, even the second can exceed 1.01. Which of chapter 7's bugs could R-hat
-            reveal, and from which starts?""",
+            so few draws, either can be below 1 or above 1.01. Which of chapter 7's five bugs could
+            R-hat reveal, and from which starts?""",
             ["early_r_hat", "late_r_hat"],
         ),
         Problem(

@@ -16,8 +16,12 @@ from condwins.teaching.submissions import NOT_A_NOTEBOOK
 MIN_COPIED_ANSWERS = 3
 # `teaching.leagues` has the book's example league, and no answers.
 ANSWER_CODE = re.compile(
-    r"(?m)^[^#\n]*\bcondwins\b[^#\n]{0,80}\bteaching\b(?!\.leagues| import leagues$)"
+    r"(?m)^[^#\n]*\bcondwins(\.| import [\w, ]*)teaching\b(?!\.leagues| import leagues$)"
     r"|!.{0,80}condwins homework"
+)
+# The account in the names of Blackboard's, Moodle's and Canvas's downloaded files.
+ACCOUNT = re.compile(
+    r"_([^_/]+)_attempt_\d{4}-|_(\d+)_assignsubmission_|(?:^|/)[a-z]+_(?:LATE_)?(\d+)_\d+_"
 )
 
 
@@ -27,6 +31,7 @@ def build_teacher_remarks(marks: list[Mark], matches: list[Match]) -> dict[str, 
     remarks: dict[str, list[str]] = defaultdict(list)
     for homework_id, remark in [
         *describe_files(marks, matches, names),
+        *describe_accounts(matches),
         *describe_similar_code(marks, names),
         *describe_copied_answers(marks, names),
         *((mark.key.homework_id, remark) for mark in marks for remark in describe_work(mark)),
@@ -56,6 +61,17 @@ def describe_files(
             yield from ((sender, remark) for sender in senders)
         elif owner and file.error != NOT_A_NOTEBOOK and file not in marked_files:
             yield owner, f"{file.path} was not marked: {file.error}."
+
+
+def describe_accounts(matches: list[Match]) -> Iterator[tuple[str, str]]:
+    """Yield a remark for each homework that several accounts handed in, where no name is known."""
+    paths_by_owner: dict[str, dict[object, str]] = defaultdict(dict)
+    for file, owner, senders in matches:
+        if owner and not senders and not file.error and (account := ACCOUNT.search(file.path)):
+            paths_by_owner[owner][account.groups()] = file.path
+    for owner, paths in paths_by_owner.items():
+        if len(paths) > 1:
+            yield owner, f"Handed in from several accounts: {format_list(paths.values())}."
 
 
 def describe_similar_code(marks: list[Mark], names: dict[str, str]) -> Iterator[tuple[str, str]]:
@@ -91,6 +107,8 @@ def describe_work(mark: Mark) -> Iterator[str]:
         yield "The notebook imports or runs the code that computes the answers."
     if mark.never_run_names:
         yield f"Typed and never run: {format_names(mark.never_run_names)}."
+    if mark.manual.has_other_total:
+        yield "The --written sheet has other automatic marks, which are not used: use adjustment."
 
 
 def find_exact_estimates(mark: Mark) -> list[str]:

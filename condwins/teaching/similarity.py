@@ -13,6 +13,10 @@ FINGERPRINT_LENGTH = 40  # In syntax tree nodes, which is about four lines of co
 MAX_SHARING_STUDENTS = 8
 MIN_SHARED_FINGERPRINTS = 150
 MIN_SHARED_FRACTION = 0.25
+GIVEN_NAMES = (
+    *("report_answers", "games", "season", "cycles", "traces", "readings"),
+    *("faulty_step", "faulty_weight", "faulty_log_weight"),
+)
 
 type Fingerprint = tuple[str, ...]
 
@@ -22,11 +26,17 @@ def find_similar_code(notebooks: Mapping[str, list[Cell]]) -> dict[str, dict[str
     holders: dict[Fingerprint, set[str]] = defaultdict(set)
     given: set[Fingerprint] = set()
     for student, cells in notebooks.items():
+        given_names = set(GIVEN_NAMES)
         for cell in cells:
-            fingerprints = compute_fingerprints(cell.source)
-            if is_given_code(cell.source):
-                given |= fingerprints
-            for fingerprint in fingerprints:
+            statements = []
+            for statement in parse_statements(cell.source):
+                # A notebook's first definition of each given name is the one that was handed out.
+                if (name := get_defined_name(statement)) in given_names:
+                    given_names.remove(name)
+                    given |= compute_fingerprints([statement])
+                elif not get_reported_expressions(statement):
+                    statements.append(statement)
+            for fingerprint in compute_fingerprints(statements):
                 holders[fingerprint].add(student)
 
     counts: Counter[str] = Counter()
@@ -44,14 +54,16 @@ def find_similar_code(notebooks: Mapping[str, list[Cell]]) -> dict[str, dict[str
     return similar
 
 
-def is_given_code(source: str) -> bool:
-    """Return whether ``source`` is a cell that the homework supplies, or an edit of one."""
-    return "def report_answers" in source or "def faulty_step" in source
+def get_defined_name(statement: ast.stmt) -> str:
+    """Return the name of the function or variable that ``statement`` defines, if it has one."""
+    match statement:
+        case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]):
+            return name
+    return ""
 
 
-def compute_fingerprints(source: str) -> set[Fingerprint]:
-    """Return every run of ``FINGERPRINT_LENGTH`` consecutive nodes in ``source``."""
-    statements = [item for item in parse_statements(source) if not get_reported_expressions(item)]
+def compute_fingerprints(statements: list[ast.stmt]) -> set[Fingerprint]:
+    """Return every run of ``FINGERPRINT_LENGTH`` consecutive nodes in ``statements``."""
     labels = tuple(iterate_labels(statements))
     starts = range(len(labels) - FINGERPRINT_LENGTH + 1)
     return {labels[start : start + FINGERPRINT_LENGTH] for start in starts}

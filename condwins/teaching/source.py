@@ -11,8 +11,10 @@ CACHE_SIZE = 1_000  # Each cell of a notebook is analysed once for each answer.
 
 def remove_magics(source: str) -> str:
     """Return ``source`` as plain Python: ``%time`` is dropped, and other magics become comments."""
-    source = re.sub(r"(?m)^( *)%time +", r"\1", source)
-    return re.sub(r"(?m)^(?=%%?[a-z]|!\w)", "# ", source)
+    if parse_statements(source):
+        return source
+    source = re.sub(r"(?m)^([ \t]*)%time +", r"\1", source)
+    return re.sub(r"(?m)^([ \t]*)(?=%%?[a-z]|! ?\w)", r"\1pass  # ", source)
 
 
 @lru_cache(CACHE_SIZE)

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from condwins.teaching.downloads import MAX_FILE_BYTES, File
@@ -12,6 +13,7 @@ from condwins.teaching.source import find_assigned_names, find_typed_value, remo
 RECORD_TYPE = "application/vnd.condwins.answers+json"
 HOMEWORK_ID = re.compile(r"homework_id\W{1,8}([0-9a-f]{8})\b")
 NOTEBOOK_NAME = re.compile(r"\.ipynb[^/]*$", re.IGNORECASE)
+OTHER_ARCHIVE = re.compile(rb"\x1f\x8b|BZh\d|\xfd7zXZ|7z\xbc\xaf|Rar!|(?s:.{257})ustar")
 NOT_A_NOTEBOOK = "it is not a notebook"
 
 
@@ -24,7 +26,7 @@ class Cell:
         is_code: Whether it is a code cell.
         execution_count: Its position in the order of execution, or 0.
         output: The text of its outputs.
-        records: Each name and value that it recorded with ``report_answers``, in order.
+        records: Each name, in lower case, and value that it recorded with ``report_answers``.
         error: The name of the exception that it raised, or an empty string.
     """
 
@@ -34,6 +36,12 @@ class Cell:
     output: str = ""
     records: tuple[tuple[str, str], ...] = ()
     error: str = ""
+
+    @cached_property
+    def printed_reports(self) -> list[tuple[str, str]]:
+        """Each name, in lower case, and value that ``report_answers`` printed."""
+        reports = re.findall(r"Answer: (\w+) = (.*)", self.output)
+        return [(name.lower(), value) for name, value in reports]
 
     @property
     def has_run(self) -> bool:
@@ -47,13 +55,13 @@ class Submission:
 
     Attributes:
         path: Its path within the download.
-        homework_id: The id in its content, or an empty string.
+        homework_ids: The ids in its code, and then those in the rest of its content.
         cells: Its cells that hold code.
         error: Why it could not be read as a notebook, or an empty string.
     """
 
     path: str
-    homework_id: str = ""
+    homework_ids: list[str] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
     error: str = ""
 
@@ -69,16 +77,17 @@ def parse_submission(file: File) -> Submission:
     cells, error = [], file.error
     if len(file.content) > MAX_FILE_BYTES:
         error = f"it exceeds {MAX_FILE_BYTES:,} bytes"
+    elif OTHER_ARCHIVE.match(file.content):
+        error = "it is an archive other than zip, so unpack it"
     elif not error:
         try:
             cells = list(filter(None, map(parse_cell, json.loads(text)["cells"])))
         except ValueError, LookupError, TypeError, AttributeError, RecursionError:
             is_damaged = NOTEBOOK_NAME.search(file.path) or '"cell_type"' in text
             error = "it is not a valid notebook" if is_damaged else NOT_A_NOTEBOOK
-    # The id in the code takes precedence over the one in the metadata.
-    matches = map(HOMEWORK_ID.search, [*(cell.source for cell in cells), text])
-    homework_id = next((match[1] for match in matches if match), "")
-    return Submission(file.path, homework_id, cells, error)
+    code = "\n".join(cell.source for cell in cells)
+    homework_ids = HOMEWORK_ID.findall(code) + HOMEWORK_ID.findall(text)
+    return Submission(file.path, homework_ids, cells, error)
 
 
 def parse_cell(cell: dict[str, Any]) -> Cell | None:
@@ -97,13 +106,15 @@ def parse_cell(cell: dict[str, Any]) -> Cell | None:
 
 def add_outputs(cell: Cell, outputs: list[dict[str, Any]]) -> Cell:
     """Return ``cell`` with ``outputs``, which are in the notebook format, in place of its own."""
-    text, records, error = [], [], ""
+    text, error = [], ""
+    records: list[tuple[str, str]] = []
     for output in outputs:
         data = output.get("data", {})
         if "text/plain" in data:
             text.append("".join(data["text/plain"]) + "\n")
         elif output.get("name") != "stderr":
             text.append("".join(output.get("text", "")))
-        records += [(name, str(value)) for name, value in data.get(RECORD_TYPE, {}).items()]
+        if isinstance(record := data.get(RECORD_TYPE), dict):
+            records += [(name.lower(), str(value)) for name, value in record.items()]
         error = error or str(output.get("ename", ""))
     return replace(cell, output="".join(text), records=tuple(records), error=error)

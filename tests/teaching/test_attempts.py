@@ -100,6 +100,7 @@ def test_reused_variable_does_not_replace_unstored_answer(answer_cell):
     "sources",
     [
         ["mean = 2**-2" + REPORT + "\nmean = 0.001", "mean = 9"],
+        ["try:\n    import os\nexcept ImportError:\n    !pip install os\nmean = 2**-2" + REPORT],
         ["1 / 0", "%time mean = 2**-2" + REPORT],
         ["import os\nos.system('echo text')\nprint(1, end='')\nmean = 2**-2 + 0j" + REPORT],
         ["mean = 2**-2" + REPORT, "import os\nos._exit(1)", "mean = 9" + REPORT],

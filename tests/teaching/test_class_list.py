@@ -65,6 +65,11 @@ def test_duplicate_names_are_distinguished_by_id_or_index(read_text):
     assert notes[-1] == 'Listed more than once, with a league each time: "AL".'
 
 
+def test_class_list_keeps_platform_ids(read_text):
+    students, _ = read_text("OrgDefinedId,Username,Name,Student ID\n#8,bli,Bo Li,\n")
+    assert students == [Student("Bo Li", "bli", other_ids=("#8",))]
+
+
 def test_student_key_ignores_case_and_apostrophe_style():
     assert Student("Zoë O’Neil").key == Student("ZOË O'NEIL").key
 
@@ -92,10 +97,11 @@ def test_class_list_reads_every_sheet_with_header(tmp_path):
         ("", "has no names"),
         ("Name\n\n", "has no names"),
         ("Ada, Bo, Cy\n", "line 1 .* is neither one name"),
+        ("Name,ID,,Name,ID\nAl Wu,1,,Bo Li,2\n", "heads two lists"),
         ("Name,Group\nLi, Bo,A\n", "line 2 .* has more cells than the header"),
         ("".join(f"Pupil {n}\n" for n in range(2001)), "more than 2,000 names"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_class_list_rejects_empty_ambiguous_or_oversized_input(read_text, text, expected_message):
     with pytest.raises(ValueError, match=expected_message):
@@ -118,6 +124,10 @@ EXPORTS = {
         [2, 3],
     ),
     "labels-without-ids": ("Name,Quiz\nPoints,9\nInes Quill,7\nOtto Brandt,9\nAverage,8\n", [2, 5]),
+    "statistics": (
+        "Name,ID\nInes Quill,1\nOtto Brandt,2\nStudents: 2\nClass Total\nStd Dev\nMaximum\n",
+        [4, 5, 6, 7],
+    ),
     "canvas": (
         "Student,ID,Section,Quiz (7)\n,,,Manual Posting\n    Points Possible,,,10\n"
         'Ines Quill,40,A,8\nOtto Brandt,41,A,8\n"Student, Test",99,A,\n',
@@ -190,6 +200,7 @@ def test_class_list_keeps_students_named_like_labels(read_text):
         ("Name,Rufname\nQuill,Ines\nBrandt,Otto\n", {"name": "Rufname+Name"}),
         ("Student,Naam\n40,Ines Quill\n41,Otto Brandt\n", {"name": "Naam"}),
         ("Quill,Ines\nBrandt,Otto\n", {"name": "2+1"}),
+        ("Nombre,Grupo\nInes Quill,Norte\nOtto Brandt,Sur\n", {"name": "Nombre"}),
         (
             "Name,Rol\nInes Quill,Alumna\nOtto Brandt,Alumno\nBo Li,Profesor\n",
             {"student": "alumna+Alumno"},

@@ -36,6 +36,11 @@ def test_damaged_member_or_archive_does_not_hide_others(tmp_path):
     assert read_contents(tmp_path) == {"all.zip/a": None, "all.zip/b.zip": None, "all.zip/d": b"2"}
 
 
+def test_archive_without_files_is_listed(tmp_path):
+    (tmp_path / "a.zip").write_bytes(build_zip({"empty/": b""}))
+    assert read_contents(tmp_path) == {"a.zip": None}
+
+
 def test_office_document_is_one_file(tmp_path):
     (tmp_path / "essay.docx").write_bytes(build_zip({"[Content_Types].xml": b"", "word/a": b""}))
     assert list(read_contents(tmp_path)) == ["essay.docx"]

@@ -1,5 +1,7 @@
+import gzip
 import json
 import os
+import re
 import zipfile
 
 import nbformat
@@ -124,6 +126,33 @@ def test_superseded_correct_answer_is_reported(mark_files, solved_notebook):
     ada, _ = mark_files({"a": add_cells(solved_notebook, cell)})
     assert ada["total"] == "21"
     assert "a correct value of ess" in ada["remarks"]
+
+
+def test_reported_name_ignores_case_and_unknown_name_is_reported(mark_files, solved_notebook):
+    notebook = solved_notebook.replace('"ess":', '"ESS":').replace('"mcse":', '"error":')
+    ada, _ = mark_files({"a": notebook})
+    assert ada["total"] == "21"
+    assert '"error"' in ada["remarks"]
+
+
+def test_unopened_archive_beside_notebook_is_reported(mark_files, solved_notebook):
+    files = {"Ada Núñez/draft": solved_notebook, "Ada Núñez/final.tgz": gzip.compress(b"")}
+    assert "final.tgz was not marked" in mark_files(files)[0]["remarks"]
+
+
+def test_overwritten_homework_id_falls_back_to_metadata(mark_files, solved_notebook):
+    notebook = re.sub(r'(homework_id = \\")\w+', r"\g<1>12345678", solved_notebook)
+    assert notebook != solved_notebook
+    assert mark_files({"a": notebook})[0]["total"] == "22"
+
+
+def test_adjustment_counts_and_edited_total_is_reported(mark_files, solved_notebook, tmp_path):
+    mark_files({"a": solved_notebook})
+    sheet = pd.read_csv(tmp_path / "marks/marks.csv").assign(adjustment=[-5, None], total=[22, 3])
+    sheet.to_csv(tmp_path / "edited.csv")
+    ada, bo = mark_files({}, written=tmp_path / "edited.csv")
+    assert [(row["total"], row["out_of"]) for row in (ada, bo)] == [("17", "22"), ("0", "22")]
+    assert ["adjustment" in row["remarks"] for row in (ada, bo)] == [False, True]
 
 
 def test_computed_answer_in_markdown_is_reported_and_executed(mark_files, solver):
@@ -268,6 +297,8 @@ def test_written_marks_reach_totals_and_gradebook(
         ({"written": [None, None]}, 'written is ""'),
         ({"written": [13, 0]}, 'written is "13"'),
         ({"written": ["good", 0]}, 'written is "good"'),
+        ({"written": [1, 0], "written_out_of": [6, 12]}, "written_out_of differs"),
+        ({"adjustment": [1, None]}, 'adjustment is "1.0"'),
         ({"written": [1, 2], "name": ["=Bo", "Ada Núñez"]}, "no row"),
     ],
 )

@@ -66,6 +66,23 @@ def test_disguised_copy_of_code_is_reported(mark_files, handouts, copied_count, 
     assert ("matches that of Ada" in bo["remarks"]) == is_reported
 
 
+def test_code_in_cell_with_given_code_is_compared(handouts):
+    given = [cell["source"] for cell in json.loads(handouts[0].read_text())["cells"]]
+    given = [source for source in given if re.search(r"(?m)^(def|cycles|traces) ", source)]
+    sources = [*given, *read_sections("loops")]
+    notebooks = {"split": list(map(Cell, sources)), "merged": [Cell("\n".join(sources))]}
+    # A student may paste the given code under other names.
+    notebooks["given"] = [Cell(source) for source in [*given, given[-1].replace("faulty", "my")]]
+    assert set(find_similar_code(notebooks)) == {"split", "merged"}
+
+
+def test_homework_from_two_unknown_accounts_is_reported(mark_files, solved_notebook):
+    names = [f"HW_{account}_attempt_2027-01-08-10-00-00_a.ipynb" for account in ("an1", "wsmith")]
+    assert all(
+        name in mark_files(dict.fromkeys(names, solved_notebook))[0]["remarks"] for name in names
+    )
+
+
 def test_independent_solutions_are_not_similar():
     notebooks = {style: list(map(Cell, read_sections(style))) for style in SOLUTIONS}
     assert len(notebooks) >= 4
@@ -102,6 +119,7 @@ def test_exact_estimate_is_reported(mark_files, solver, correct_answers, names, 
         ("importlib.import_module('condwins.teaching.posterior')", True),
         ("!condwins homework me.txt", True),
         ("from condwins.teaching.leagues import tiny_games", False),
+        ("sys.path.append('/drive/condwins-teaching')", False),
         ("# I did not use condwins.teaching", False),
     ],
 )
