@@ -3,8 +3,8 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 

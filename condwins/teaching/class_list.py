@@ -89,8 +89,12 @@ def read_class_list(
     for sheet, header, entries in tables:
         notes += [f"Left out {e.row}: {e.exclusion}." for e in entries if e.exclusion]
         included = [entry for entry in entries if not entry.exclusion]
+        previous_count = len(students)
         for entry in included:
             student = Student(entry.name, "".join(entry.ids[:1]), other_ids=entry.ids[1:])
+            if student.id and key_counts[student.key]:
+                notes.append(f"Left out {entry.row}: it repeats an earlier row's name and id.")
+                continue
             students.append(student._replace(duplicate_index=key_counts[student.key]))
             key_counts[student.key] += 1
         if not included:
@@ -102,7 +106,8 @@ def read_class_list(
         if len(without_id) < len(included):
             notes += [f"{row} has no id, but is read as a student." for row in without_id]
         name_range = f"from {quote_text(first.name)} to {quote_text(last.name)}"
-        notes.append(f"Read {format_count(len(included), 'name')} in {sheet.name}, {name_range}.")
+        name_count = format_count(len(students) - previous_count, "name")
+        notes.append(f"Read {name_count} in {sheet.name}, {name_range}.")
     if not students:
         raise InputError(" ".join([f"{path.name} has no names. Write one a line.", *notes[:3]]))
     if len(students) > MAX_STUDENTS:
@@ -149,8 +154,11 @@ def _parse_rows(rows: list[Row], header: Row | None, columns: Mapping[str, str])
     for row in rows:
         name = _parse_name(row, fields)
         exclusion = _find_exclusion(row, name, fields, has_ids)
-        if not exclusion and layout.match_fields(row.cells, columns) == header_fields:
+        row_fields = layout.match_fields(row.cells, columns)
+        if not exclusion and row_fields == header_fields:
             exclusion = "it repeats the header"
+        elif header_fields and len(row_fields) > 1 and row_fields.keys() == header_fields.keys():
+            raise InputError(f"{row} is a header in another order. Give all rows the same columns.")
         entries.append(Entry(row, name, _parse_ids(row, fields), exclusion))
     _exclude_staff(entries, fields.get("role", []), columns)
     return entries

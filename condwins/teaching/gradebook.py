@@ -113,7 +113,9 @@ def _match_students(entries: list[Entry], students: list[Student]) -> dict[int, 
             candidates = set()
         if len(candidates) == 1:
             matches[index] = candidates.pop()
-    match_counts = Counter(matches.values())
+    # A student who is in two sections has two rows, with the same ids.
+    distinct_matches = {(entries[index].ids or index, match) for index, match in matches.items()}
+    match_counts = Counter(match for _, match in distinct_matches)
     return {index: match for index, match in matches.items() if match_counts[match] == 1}
 
 

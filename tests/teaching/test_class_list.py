@@ -97,11 +97,12 @@ def test_class_list_reads_every_sheet_with_header(tmp_path):
         ("", "has no names"),
         ("Name\n\n", "has no names"),
         ("Ada, Bo, Cy\n", "line 1 .* is neither one name"),
+        ("Name,ID\nAl Wu,1\nID,Name\n2,Bo Li\n", "line 3 .* another order"),
         ("Name,ID,,Name,ID\nAl Wu,1,,Bo Li,2\n", "heads two lists"),
         ("Name,Group\nLi, Bo,A\n", "line 2 .* has more cells than the header"),
         ("".join(f"Pupil {n}\n" for n in range(2001)), "more than 2,000 names"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_class_list_rejects_empty_ambiguous_or_oversized_input(read_text, text, expected_message):
     with pytest.raises(ValueError, match=expected_message):
@@ -124,6 +125,7 @@ EXPORTS = {
         [2, 3],
     ),
     "labels-without-ids": ("Name,Quiz\nPoints,9\nInes Quill,7\nOtto Brandt,9\nAverage,8\n", [2, 5]),
+    "two-sections": ("Name,ID,Group\nInes Quill,1,A\nOtto Brandt,2,A\nInes Quill,1,B\n", [4]),
     "statistics": (
         "Name,ID\nInes Quill,1\nOtto Brandt,2\nStudents: 2\nClass Total\nStd Dev\nMaximum\n",
         [4, 5, 6, 7],

@@ -60,13 +60,14 @@ def test_gradebook_changes_only_new_column(build_from_text, template, bom, encod
         (["Bo Li,2", "Al Wu,1"], [("Bo Li", "1"), ("Al Wu", "2")], ["", ""], 4),
         (["Al Wu,1", "Bo Li,2"], [("Bo Li", "1")], ["", ""], 3),
         (["Wei Li,"], [("Li Wei", "")], [""], 2),
+        (["Bo Li,1", "Bo Li,1"], [("Bo Li", "1")], ["1", "1"], 0),
         (["Zoe Novak,1"], [("Bo Li", "1")], [""], 2),
         (["Bo Li,bli2"], [("Bo Li", "1", 0, ("bli1",)), ("Bo Li", "2", 0, ("bli2",))], ["2"], 1),
     ],
     ids=[
         *("namesakes-with-ids", "ids-equal-without-zeros", "respelt", "namesakes-without-ids"),
         *("namesake-added", "namesake-removed", "other-id", "ids-swapped", "id-reassigned"),
-        *("other-word-order", "id-of-removed-student", "username"),
+        *("other-word-order", "two-sections", "id-of-removed-student", "username"),
     ],
 )
 def test_gradebook_matches_only_unambiguous_rows(
