@@ -70,7 +70,8 @@ class Mark:
 
     def has_credit(self, answer: Answer) -> bool:
         """Return whether ``answer`` is correct, or follows from a slip that was charged earlier."""
-        return self.is_correct(answer) or any(answer.name in n[1:] for n in self.slips.values())
+        is_followed_through = any(answer.name in names[1:] for names in self.slips.values())
+        return self.is_correct(answer) or is_followed_through
 
     @property
     def has_notebook(self) -> bool:
@@ -191,12 +192,13 @@ def find_slips(mark: Mark) -> dict[str, list[str]]:
         expected = mark.key.slip_answers[slip]
         fitting_names = {answer.name for answer in expected if mark.is_correct(answer)}
         # An estimate has a wide tolerance, so all those of its problem must fit.
-        misfits = {a.problem for a in expected if a.is_estimate and a.name not in fitting_names}
+        estimates = [answer for answer in expected if answer.is_estimate]
+        misfit_problems = {item.problem for item in estimates if item.name not in fitting_names}
         return [
             answer.name
             for answer in unexplained
             if answer.name in fitting_names
-            and not (answer.is_estimate and answer.problem in misfits)
+            and not (answer.is_estimate and answer.problem in misfit_problems)
         ]
 
     unexplained = [answer for answer in mark.key.answers if not mark.is_correct(answer)]

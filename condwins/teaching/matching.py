@@ -64,7 +64,8 @@ class Matcher:
         path_students = path_students & path_ids or path_students
         version_1_ids = self.version_1_ids.get(Student(student_name).key, [])
         if file.homework_ids:
-            owners = set([known for known in file.homework_ids if known in self.homework_ids][:1])
+            known_ids = [item for item in file.homework_ids if item in self.homework_ids]
+            owners = set(known_ids[:1])
         elif len(version_1_ids) == 1:
             owners = set(version_1_ids)
         else:
