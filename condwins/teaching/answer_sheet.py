@@ -43,7 +43,7 @@ class Answer:
         """Whether the answer comes from a Monte Carlo run."""
         return self.name.startswith("sampled_") or self.name == "acceptance_rate"
 
-    def accepts(self, value: float | None) -> bool:
+    def accepts_value(self, value: float | None) -> bool:
         """Return whether ``value`` is within the tolerance."""
         return value is not None and abs(value - self.value) <= self.tolerance
 

@@ -107,17 +107,17 @@ def compute_bug_limits(league: League) -> dict[str, Chain]:
     rectangles = build_metropolis_matrix(chain.proposals * has_same_long_shift, chain.target)
     labels = label_communicating_classes(rectangles)
     return {
-        "no_hastings": chain.reweight(chain.proposals.sum(axis=1)),
+        "no_hastings": chain.reweight_tables(chain.proposals.sum(axis=1)),
         "wrong_weight": build_wrong_weight_chain(league),
-        "rectangles_only": chain.reweight(labels == labels[chain.observed_index]),
-        "accepted_only": chain.reweight(1 - chain.matrix.diagonal()),
+        "rectangles_only": chain.reweight_tables(labels == labels[chain.observed_index]),
+        "accepted_only": chain.reweight_tables(1 - chain.matrix.diagonal()),
         "sweep_and_repair": _compute_repair_limit(league),
     }
 
 
 def build_wrong_weight_chain(league: League) -> Chain:
     """Return the sampler whose weight omits g^a."""
-    return league.chain.reweight(1 / league.compute_games_factors(league.chain.tables))
+    return league.chain.reweight_tables(1 / league.compute_games_factors(league.chain.tables))
 
 
 def _compute_repair_limit(league: League) -> Chain:

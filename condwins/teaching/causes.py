@@ -64,7 +64,7 @@ def explain_error(answer: Answer, value: float) -> str:
         "It is the reciprocal of the expected value.": 1 / value if value else None,
         "It is 1 minus the expected value.": 1 - value,
     }
-    causes = (cause for cause, corrected in corrections.items() if answer.accepts(corrected))
+    causes = (cause for cause, corrected in corrections.items() if answer.accepts_value(corrected))
     return next(causes, HINTS.get(answer.name, ""))
 
 

@@ -60,7 +60,7 @@ class Chain:
         """Return whether the sampler can reach every table."""
         return not label_communicating_classes(self.matrix).any()
 
-    def reweight(self, factors: FloatArray | BoolArray) -> Chain:
+    def reweight_tables(self, factors: FloatArray | BoolArray) -> Chain:
         """Return the sampler for the target times ``factors``, without the tables of weight 0."""
         weights = self.target * factors
         is_kept = weights > 0

@@ -51,7 +51,7 @@ def generate_homework(student: Student, seed: int) -> Homework:
     bug = PLANTED_BUGS[bug_name]
     readings = generate_readings(rng)
     problems = [*build_league_problems(solver, traces, bug), build_posterior_problem(readings)]
-    solution = solver.solve(bug) | solve_traces(traces) | solve_posterior(readings)
+    solution = solver.solve_problems(bug) | solve_traces(traces) | solve_posterior(readings)
 
     # The id distinguishes equal names, and names that differ only outside their stems.
     homework_id = digest[:8]

@@ -45,7 +45,7 @@ class LeagueSolver:
         """Return whether the answers are non-trivial, and problem 5 detects every bug."""
         # Most leagues fail, so they are screened without the costlier `league.chain`.
         relaxed = self.league.relaxed_chain
-        chain = relaxed.reweight(self.league.is_feasible(relaxed.tables))
+        chain = relaxed.reweight_tables(self.league.is_feasible(relaxed.tables))
         return bool(
             MIN_TABLES <= len(chain.tables) <= MAX_TABLES
             and 0.1 < abs(np.log(compute_weight_ratio(chain) or 1)) < 2
@@ -57,7 +57,7 @@ class LeagueSolver:
             and self.statistics.min_bias_z >= MIN_BIAS_Z
         )
 
-    def solve(self, bug: PlantedBug) -> Solution:
+    def solve_problems(self, bug: PlantedBug) -> Solution:
         """Return the solution, where ``bug`` is the one that problem 9 sets."""
         chain = self.league.chain
         answers = self._compute_answers(chain, bug)
@@ -114,8 +114,8 @@ class LeagueSolver:
         has_winner = league.compute_single_game_margins(relaxed.tables) > 0
         return {
             "no_tie_rule": relaxed,
-            "no_single_game_rule": relaxed.reweight(has_enough_runs),
-            "no_min_runs_rule": relaxed.reweight(has_winner),
+            "no_single_game_rule": relaxed.reweight_tables(has_enough_runs),
+            "no_min_runs_rule": relaxed.reweight_tables(has_winner),
             "wrong_weight": build_wrong_weight_chain(league),
         }
 

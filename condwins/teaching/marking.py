@@ -66,7 +66,7 @@ class Mark:
 
     def is_correct(self, answer: Answer) -> bool:
         """Return whether the student's value is within the tolerance of ``answer``."""
-        return answer.accepts(self.values.get(answer.name))
+        return answer.accepts_value(self.values.get(answer.name))
 
     def has_credit(self, answer: Answer) -> bool:
         """Return whether ``answer`` is correct, or follows from a slip that was charged earlier."""
@@ -180,7 +180,9 @@ def read_answer(mark: Mark, answer: Answer, cells: list[Cell], stored_cells: lis
     reported = [item for item in stored_attempts if item.priority >= Priority.IN_ANSWER_CELL]
     if any(item.was_never_run for item in reported + stored_attempts[-1:]):
         mark.never_run_names.append(name)
-    has_correct_attempt = any(answer.accepts(item.value) for item in attempts + stored_attempts)
+    has_correct_attempt = any(
+        answer.accepts_value(item.value) for item in attempts + stored_attempts
+    )
     if has_correct_attempt and not mark.is_correct(answer):
         mark.superseded_names.append(name)
 

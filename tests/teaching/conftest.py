@@ -18,14 +18,14 @@ def answers_path(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def handouts(answers_path):
+def handout_paths(answers_path):
     """Ada's and Bo's notebook paths."""
     return sorted(answers_path.parent.glob("students/*.ipynb"))
 
 
 @pytest.fixture(scope="session")
-def solver(handouts):
-    return Solver(handouts[0].read_text(encoding="utf-8"))
+def solver(handout_paths):
+    return Solver(handout_paths[0].read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="session")

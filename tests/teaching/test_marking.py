@@ -245,8 +245,8 @@ def test_mark_reports_cell_error(mark_files, solved_notebook):
     ("suffix", "content"),
     [(".ipynb", ""), (".ipynb", "[]"), (".ipynb", '{"cells": [3]}'), (".pdf", b"%PDF\xff")],
 )
-def test_mark_reports_unreadable_file(mark_files, handouts, suffix, content):
-    assert mark_files({handouts[0].stem + suffix: content})[0]["status"] == "unreadable"
+def test_mark_reports_unreadable_file(mark_files, handout_paths, suffix, content):
+    assert mark_files({handout_paths[0].stem + suffix: content})[0]["status"] == "unreadable"
 
 
 def test_mark_matches_truncated_notebook_by_content(mark_files, solved_notebook):

@@ -22,13 +22,13 @@ def disguise_code(source):
     "name", ["{bo}", "Bo_4411_assignsubmission_file/{ada}", "bo_12_77_{ada}", "bo.ipynb"]
 )
 def test_renamed_copy_is_reported_and_changes_no_mark(
-    mark_files, solver, solved_notebook, handouts, tmp_path, name
+    mark_files, solver, solved_notebook, handout_paths, tmp_path, name
 ):
-    name = name.format(ada=handouts[0].name, bo=handouts[1].name)
+    name = name.format(ada=handout_paths[0].name, bo=handout_paths[1].name)
     ada, bo = mark_files(
-        {handouts[0].name: fill_notebook(solver.notebook, {}), name: solved_notebook}
+        {handout_paths[0].name: fill_notebook(solver.notebook, {}), name: solved_notebook}
     )
-    assert (ada["file"], ada["total"], bo["status"]) == (handouts[0].name, "0", "missing")
+    assert (ada["file"], ada["total"], bo["status"]) == (handout_paths[0].name, "0", "missing")
     assert all(f"{name} is Ada Núñez's homework" in row["remarks"] for row in (ada, bo))
     assert "versions" not in ada["remarks"]
     ada_feedback, bo_feedback = (p.read_text() for p in sorted(tmp_path.glob("marks/feedback/*")))
@@ -43,31 +43,31 @@ def test_copy_with_edited_student_name_is_reported(mark_files, solved_notebook):
     assert "1.ipynb is Ada Núñez's homework" in bo["remarks"]
 
 
-def test_only_notebook_is_marked_under_another_name(mark_files, solved_notebook, handouts):
-    ada, bo = mark_files({handouts[1].name: solved_notebook})
+def test_only_notebook_is_marked_under_another_name(mark_files, solved_notebook, handout_paths):
+    ada, bo = mark_files({handout_paths[1].name: solved_notebook})
     assert (ada["total"], bo["status"]) == ("22", "missing")
 
 
-def test_answers_of_another_league_are_reported(mark_files, handouts, correct_answers):
-    _, bo = mark_files({"a": fill_notebook(handouts[1].read_text(), correct_answers)})
+def test_answers_of_another_league_are_reported(mark_files, handout_paths, correct_answers):
+    _, bo = mark_files({"a": fill_notebook(handout_paths[1].read_text(), correct_answers)})
     assert "those of Ada Núñez's homework" in bo["remarks"]
 
 
 @pytest.mark.parametrize(("copied_count", "is_reported"), [(0, False), (5, True), (10, True)])
-def test_disguised_copy_of_code_is_reported(mark_files, handouts, copied_count, is_reported):
+def test_disguised_copy_of_code_is_reported(mark_files, handout_paths, copied_count, is_reported):
     original, own = read_sections("loops"), read_sections("arrays")
     copy = [*map(disguise_code, original[:copied_count]), *own[copied_count:]]
     files = {
         path.name: insert_solution(path.read_text(), sections, seed=1)
-        for path, sections in zip(handouts, [original, copy], strict=True)
+        for path, sections in zip(handout_paths, [original, copy], strict=True)
     }
     ada, bo = mark_files(files)
     assert ("matches that of =Bo" in ada["remarks"]) == is_reported
     assert ("matches that of Ada" in bo["remarks"]) == is_reported
 
 
-def test_code_in_cell_with_given_code_is_compared(handouts):
-    given = [cell["source"] for cell in json.loads(handouts[0].read_text())["cells"]]
+def test_code_in_cell_with_given_code_is_compared(handout_paths):
+    given = [cell["source"] for cell in json.loads(handout_paths[0].read_text())["cells"]]
     given = [source for source in given if re.search(r"(?m)^(def|cycles|traces) ", source)]
     sources = [*given, *read_sections("loops")]
     notebooks = {"split": list(map(Cell, sources)), "merged": [Cell("\n".join(sources))]}
