@@ -10,6 +10,7 @@ from condwins.games import dates, patterns
 from condwins.games.text import (
     extract_alphanumeric,
     format_list,
+    is_majority,
     normalize_case,
     normalize_whitespace,
     truncate_text,
@@ -149,12 +150,12 @@ def _find_score_role(heading: str, sample: Sample, index: int) -> str | None:
         if re.fullmatch(pattern, _get_heading_key(heading)):
             return (
                 role
-                if _is_majority(patterns.NUMBER_PAIR.search, _get_numeric_values(sample, index))
+                if is_majority(patterns.NUMBER_PAIR.search, _get_numeric_values(sample, index))
                 else None
             )
     # Under another heading, 5-3 may be a team's record or the score at half time, but not W 5-3.
     sample = sample[:SCORE_SAMPLE_ROWS]
-    has_letters = _is_majority(patterns.DECISION.search, _get_numeric_values(sample, index))
+    has_letters = is_majority(patterns.DECISION.search, _get_numeric_values(sample, index))
     return "score" if (has_letters or not heading) and has_scores(sample, index) else None
 
 
@@ -162,15 +163,10 @@ def _get_numeric_values(sample: Sample, index: int) -> list[str]:
     return [text for text in get_values(sample, index) if re.search(r"\d", text)]
 
 
-def _is_majority(test: Callable[[str], object], values: Sequence[str]) -> bool:
-    """Return whether more than half of ``values`` pass ``test``."""
-    return 2 * sum(map(bool, map(test, values))) > len(values)
-
-
 def has_scores(sample: Sample, index: int) -> bool:
     """Return whether column ``index`` holds values such as ``5-3``, and not times of day."""
     values = _get_numeric_values(sample, index)
-    return _is_majority(patterns.SCORELINE.fullmatch, values) and not _is_majority(
+    return is_majority(patterns.SCORELINE.fullmatch, values) and not is_majority(
         patterns.TIME.search, values
     )
 

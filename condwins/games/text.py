@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
@@ -38,6 +38,11 @@ def map_unique(column: pd.Series, function: Callable[[str], object]) -> pd.Serie
     """Map ``function`` over ``column``, calling it once for each distinct value."""
     codes, values = pd.factorize(column)
     return pd.Series(list(map(function, values.tolist()))).take(codes).set_axis(column.index)
+
+
+def is_majority(test: Callable[[str], object], values: Sequence[str]) -> bool:
+    """Return whether more than half of ``values`` pass ``test``."""
+    return 2 * sum(map(bool, map(test, values))) > len(values)
 
 
 def truncate_text(text: str) -> str:

@@ -61,8 +61,7 @@ class PlantedBug(NamedTuple):
 
     def compute_limit(self, league: League, chain: Chain) -> FloatArray:
         """Return the stationary distribution on the tables of ``chain``."""
-        weights = chain.target * np.exp(self.compute_log_ratios(league, chain))
-        return np.asarray(weights / weights.sum())
+        return chain.reweight_tables(np.exp(self.compute_log_ratios(league, chain))).target
 
 
 PLANTED_BUGS = frozendict(
@@ -108,16 +107,11 @@ def compute_bug_limits(league: League) -> dict[str, Chain]:
     labels = label_communicating_classes(rectangles)
     return {
         "no_hastings": chain.reweight_tables(chain.proposals.sum(axis=1)),
-        "wrong_weight": build_wrong_weight_chain(league),
+        "wrong_weight": league.wrong_weight_chain,
         "rectangles_only": chain.reweight_tables(labels == labels[chain.observed_index]),
         "accepted_only": chain.reweight_tables(1 - chain.matrix.diagonal()),
         "sweep_and_repair": _compute_repair_limit(league),
     }
-
-
-def build_wrong_weight_chain(league: League) -> Chain:
-    """Return the sampler whose weight omits g^a."""
-    return league.chain.reweight_tables(1 / league.compute_games_factors(league.chain.tables))
 
 
 def _compute_repair_limit(league: League) -> Chain:

@@ -102,6 +102,11 @@ class League:
         weights = self.compute_games_factors(tables) / np.exp(gammaln(tables + 1).sum(axis=1))
         return self._build_chain(tables, weights / weights.sum())
 
+    @cached_property
+    def wrong_weight_chain(self) -> Chain:
+        """The sampler whose weight omits g^a."""
+        return self.chain.reweight_tables(1 / self.compute_games_factors(self.chain.tables))
+
     def is_feasible(self, tables: IntArray) -> BoolArray:
         """Return whether each table needs no tied game."""
         return np.asarray(is_feasible(self.season.games, tables[:, ::2], tables[:, 1::2]).all(1))

@@ -8,7 +8,7 @@ from condwins.errors import InputError
 from condwins.games.columns import find_column
 from condwins.games.header import MAX_TITLE_ROWS
 from condwins.games.sheets import Sheet
-from condwins.games.text import extract_alphanumeric, format_quoted_list, quote_text
+from condwins.games.text import extract_alphanumeric, format_quoted_list, is_majority, quote_text
 
 # Each pattern must match a whole heading, reduced to its letters and digits.
 HEADINGS = frozendict(
@@ -126,14 +126,16 @@ def find_fields(header: Row | None, rows: list[Row], columns: Mapping[str, str])
         raise InputError(f"{long_rows[0]} has more cells than the header. Quote any comma.")
     if "role" not in fields:
         indices = range(len(headings))
-        fields["role"] = [i for i in indices if _is_majority(STUDENT_ROLE.fullmatch, rows, i)][:1]
+        role_indices = [i for i in indices if _matches_column(STUDENT_ROLE.fullmatch, rows, i)]
+        fields["role"] = role_indices[:1]
     if header and "name" not in columns:
         _check_name_is_whole(header, rows, fields)
     return fields
 
 
-def _is_majority(test: Callable[[str], object], rows: list[Row], index: int) -> bool:
-    return 2 * sum(bool(test(row.get_text(index))) for row in rows) > len(rows)
+def _matches_column(test: Callable[[str], object], rows: list[Row], index: int) -> bool:
+    """Return whether most values in column ``index`` pass ``test``."""
+    return is_majority(test, [row.get_text(index) for row in rows])
 
 
 def _could_be_name(cell: str) -> bool:
@@ -152,11 +154,13 @@ def _check_name_is_whole(header: Row, rows: list[Row], fields: Fields) -> None:
         remedy = "Put all the names in one column."
         raise InputError(f"{header}: {quote_text(header.cells[index])} heads two lists. {remedy}")
     is_ambiguous = extract_alphanumeric(header.cells[index]) in AMBIGUOUS_HEADINGS
-    is_whole = "name" in fields and not is_ambiguous and not _is_majority(_is_one_word, rows, index)
+    is_whole = (
+        "name" in fields and not is_ambiguous and not _matches_column(_is_one_word, rows, index)
+    )
     if other_indices or is_whole:
         return
     unknown = sorted(set(range(len(header.cells))).difference(*fields.values()))
-    if headings := [header.cells[i] for i in unknown if _is_majority(_could_be_name, rows, i)]:
+    if headings := [header.cells[i] for i in unknown if _matches_column(_could_be_name, rows, i)]:
         raise InputError(
             f"{header}: {quote_text(header.cells[index])} may be only part of the name, with the "
             f"rest under another heading ({format_quoted_list(headings)}). Add {NAME_OPTION}."

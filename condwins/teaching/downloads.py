@@ -91,7 +91,7 @@ def _read_archive(stream: IO[bytes], file: File, depth: int) -> Iterator[File]:
         if not members:
             raise ValueError("the archive has no files")
         yield file._replace(is_archive=True)
-        # The notebooks come first, so that the other members cannot use up the limits.
+        # The notebooks come first, so that the other members cannot exhaust the limits.
         for member in sorted(members, key=lambda member: ".ipynb" not in member.filename):
             name = posixpath.normpath(member.filename.replace("\\", "/"))
             yield from _read_file(partial(archive.open, member), f"{file.path}/{name}", depth + 1)

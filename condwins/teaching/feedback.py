@@ -1,12 +1,11 @@
 """Each student's feedback, which mentions no other student."""
 
-from condwins.games.text import format_count, format_list, format_quoted_list, truncate_text
+from condwins.games.text import format_count, format_quoted_list, truncate_text
 from condwins.teaching.answer_sheet import Answer
 from condwins.teaching.causes import BUGS, SLIPS, explain_error, find_likely_bugs
 from condwins.teaching.execution import EXECUTION_TIMEOUT
 from condwins.teaching.marking import Mark
 
-MAX_NAMES = 30
 STATUS_MESSAGES = frozendict(
     {
         "missing": "No notebook was found.",
@@ -20,7 +19,7 @@ STATUS_MESSAGES = frozendict(
 
 def format_names(names: list[str]) -> str:
     """Join the names of answers, with none omitted."""
-    return format_list(names, MAX_NAMES)
+    return ", ".join(names)
 
 
 def describe_mark(mark: Mark) -> list[str]:

@@ -9,7 +9,7 @@ from condwins._numerics.arrays import FloatArray, IntArray
 from condwins.finite import compute_total_variation
 from condwins.finite.matrices import compute_asymptotic_variances
 from condwins.models.score import ANNIS
-from condwins.teaching.bugs import PlantedBug, build_wrong_weight_chain, compute_bug_limits
+from condwins.teaching.bugs import PlantedBug, compute_bug_limits
 from condwins.teaching.chains import Chain, League
 from condwins.teaching.solution import TOLERANCE_Z, Solution, compute_tolerance
 
@@ -116,7 +116,7 @@ class LeagueSolver:
             "no_tie_rule": relaxed,
             "no_single_game_rule": relaxed.reweight_tables(has_enough_runs),
             "no_min_runs_rule": relaxed.reweight_tables(has_winner),
-            "wrong_weight": build_wrong_weight_chain(league),
+            "wrong_weight": league.wrong_weight_chain,
         }
 
     def _compute_answers(self, chain: Chain, bug: PlantedBug) -> dict[str, float]:

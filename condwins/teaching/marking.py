@@ -172,7 +172,8 @@ def read_answer(mark: Mark, answer: Answer, cells: list[Cell], stored_cells: lis
     name = answer.name
     problem_names = [other.name for other in mark.key.answers if other.problem == answer.problem]
     attempts = list_attempts(cells, name, problem_names)
-    stored_attempts = list_attempts(stored_cells, name, problem_names)
+    is_executed = cells is not stored_cells
+    stored_attempts = list_attempts(stored_cells, name, problem_names) if is_executed else attempts
     if attempts and attempts[-1].value is not None:
         mark.values[name] = attempts[-1].value
     elif attempts:

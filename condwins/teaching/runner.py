@@ -1,7 +1,7 @@
 """The script in which ``mark --execute`` runs a notebook's cells, as plain Python.
 
 Standard input has the cells' sources, the answers' names and the media type of a record. Standard
-output gets a line of JSON for each cell: the outputs that bear on the answers, as in a notebook.
+output gets a line of JSON for each cell: its records, values and error, as notebook outputs.
 """
 
 import json

@@ -24,20 +24,20 @@ def handout_paths(answers_path):
 
 
 @pytest.fixture(scope="session")
-def solver(handout_paths):
+def notebook_solver(handout_paths):
     return Solver(handout_paths[0].read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="session")
-def correct_answers(solver):
+def correct_answers(notebook_solver):
     """Ada's answers, with estimates that are correct and do not equal the exact values."""
-    answers = solver.compute_exact_answers()
+    answers = notebook_solver.compute_exact_answers()
     return answers | {name: answers[name] + 0.001 for name in answers if "sampled" in name}
 
 
 @pytest.fixture(scope="session")
-def solved_notebook(solver, correct_answers):
-    return fill_notebook(solver.notebook, correct_answers)
+def solved_notebook(notebook_solver, correct_answers):
+    return fill_notebook(notebook_solver.notebook, correct_answers)
 
 
 @pytest.fixture

@@ -41,9 +41,11 @@ def add_cells(text, *cells):
     return json.dumps(notebook)
 
 
-def test_mark_gives_correct_sampler_full_marks(mark_files, solver, correct_answers, tmp_path):
-    answers = correct_answers | solver.run_sampler(None, seed=1)
-    ada, bo = mark_files({"a.ipynb": fill_notebook(solver.notebook, answers)})
+def test_mark_gives_correct_sampler_full_marks(
+    mark_files, notebook_solver, correct_answers, tmp_path
+):
+    answers = correct_answers | notebook_solver.run_sampler(None, seed=1)
+    ada, bo = mark_files({"a.ipynb": fill_notebook(notebook_solver.notebook, answers)})
     assert [ada[c] for c in ("id", "status", "total", "out_of")] == ["007", "marked", "22", "22"]
     assert ada["remarks"] == ""
     assert (bo["name"], bo["status"], bo["total"]) == ("'=Bo", "missing", "0")
@@ -53,17 +55,17 @@ def test_mark_gives_correct_sampler_full_marks(mark_files, solver, correct_answe
 
 
 @pytest.mark.parametrize("bug", BUGS)
-def test_mark_deducts_for_bug_and_names_it(mark_files, solver, correct_answers, bug):
-    answers = correct_answers | solver.run_sampler(bug, seed=1)
+def test_mark_deducts_for_bug_and_names_it(mark_files, notebook_solver, correct_answers, bug):
+    answers = correct_answers | notebook_solver.run_sampler(bug, seed=1)
     answers["acceptance_rate"] = correct_answers["acceptance_rate"]
-    ada, _ = mark_files({"a.ipynb": fill_notebook(solver.notebook, answers)})
+    ada, _ = mark_files({"a.ipynb": fill_notebook(notebook_solver.notebook, answers)})
     assert int(ada["q5"]) < 3
     assert causes.BUGS[bug] in ada["remarks"]
 
 
 @pytest.mark.parametrize("style", SOLUTIONS)
-def test_natural_solution_gets_full_marks(mark_files, solver, style):
-    notebook = run_notebook(insert_solution(solver.notebook, read_sections(style), seed=1))
+def test_natural_solution_gets_full_marks(mark_files, notebook_solver, style):
+    notebook = run_notebook(insert_solution(notebook_solver.notebook, read_sections(style), seed=1))
     for execute in False, True:
         ada, _ = mark_files({"a.ipynb": notebook}, execute=execute)
         assert (ada["status"], ada["total"], ada["remarks"]) == ("marked", "22", "")
@@ -77,30 +79,32 @@ def test_natural_solution_gets_full_marks(mark_files, solver, style):
     ],
 )
 def test_slip_in_real_solution_costs_one_mark(
-    mark_files, solver, tmp_path, slip, edits, min_error_count
+    mark_files, notebook_solver, tmp_path, slip, edits, min_error_count
 ):
     sections = read_sections("loops")
     for old, new in edits.items():
         assert any(old in section for section in sections)
         sections = [section.replace(old, new) for section in sections]
-    ada, _ = mark_files({"a": run_notebook(insert_solution(solver.notebook, sections, seed=1))})
+    ada, _ = mark_files(
+        {"a": run_notebook(insert_solution(notebook_solver.notebook, sections, seed=1))}
+    )
     assert ada["total"] == "21"
     assert causes.SLIPS[slip] in ada["remarks"]
     assert read_feedback(tmp_path)[0].count("; expected") >= min_error_count
 
 
 @pytest.mark.parametrize("slip", causes.SLIPS)
-def test_each_slip_costs_one_mark(mark_files, solver, correct_answers, answers_path, slip):
+def test_each_slip_costs_one_mark(mark_files, notebook_solver, correct_answers, answers_path, slip):
     row = pd.read_csv(answers_path).filter(regex=rf"^slip_{slip}:\w+$").iloc[0]
     values = {column.partition(":")[2]: value for column, value in row.items()}
-    ada, _ = mark_files({"a": fill_notebook(solver.notebook, correct_answers | values)})
+    ada, _ = mark_files({"a": fill_notebook(notebook_solver.notebook, correct_answers | values)})
     assert ada["total"] == "21"
     assert causes.SLIPS[slip] in ada["remarks"]
 
 
-def test_follow_through_credits_no_other_error(mark_files, solver, correct_answers):
+def test_follow_through_credits_no_other_error(mark_files, notebook_solver, correct_answers):
     values = {name: 2 * correct_answers[name] for name in ("distance", "faulty_distance", "ess")}
-    ada, _ = mark_files({"a": fill_notebook(solver.notebook, correct_answers | values)})
+    ada, _ = mark_files({"a": fill_notebook(notebook_solver.notebook, correct_answers | values)})
     assert [ada[column] for column in ("q6", "q7", "q9", "total")] == ["1", "2", "2", "20"]
 
 
@@ -114,10 +118,10 @@ def test_follow_through_credits_no_other_error(mark_files, solver, correct_answe
     ],
 )
 def test_feedback_gives_likely_cause(
-    mark_files, solver, correct_answers, tmp_path, name, convert, expected
+    mark_files, notebook_solver, correct_answers, tmp_path, name, convert, expected
 ):
     answers = correct_answers | {name: convert(correct_answers[name])}
-    assert mark_files({"a": fill_notebook(solver.notebook, answers)})[0]["total"] == "21"
+    assert mark_files({"a": fill_notebook(notebook_solver.notebook, answers)})[0]["total"] == "21"
     assert expected in read_feedback(tmp_path)[0]
 
 
@@ -155,10 +159,12 @@ def test_adjustment_counts_and_edited_total_is_reported(mark_files, solved_noteb
     assert ["adjustment" in row["remarks"] for row in (ada, bo)] == [False, True]
 
 
-def test_computed_answer_in_markdown_is_reported_and_executed(mark_files, solver):
-    source = f"tables = int({len(solver.tables)})\nreport_answers(tables=tables)"
+def test_computed_answer_in_markdown_is_reported_and_executed(mark_files, notebook_solver):
+    source = f"tables = int({len(notebook_solver.tables)})\nreport_answers(tables=tables)"
     files = {
-        "a": add_cells(fill_notebook(solver.notebook, {}), build_cell(source, cell_type="raw"))
+        "a": add_cells(
+            fill_notebook(notebook_solver.notebook, {}), build_cell(source, cell_type="raw")
+        )
     }
     ada, _ = mark_files(files)
     assert ada["status"] == "incomplete"
@@ -190,20 +196,24 @@ def test_mark_reads_zip_archive(mark_files, solved_notebook, tmp_path):
 
 
 def test_mark_takes_best_duplicate_and_lists_different_ones(
-    mark_files, solver, solved_notebook, tmp_path
+    mark_files, notebook_solver, solved_notebook, tmp_path
 ):
-    files = {"a.ipynb": solver.notebook, "b.ipynb": solved_notebook, "c.ipynb": solved_notebook}
-    ada, _ = mark_files(files | {".ipynb_checkpoints/d.ipynb": solver.notebook})
+    files = {
+        "a.ipynb": notebook_solver.notebook,
+        "b.ipynb": solved_notebook,
+        "c.ipynb": solved_notebook,
+    }
+    ada, _ = mark_files(files | {".ipynb_checkpoints/d.ipynb": notebook_solver.notebook})
     assert (ada["file"], ada["total"]) == ("b.ipynb", "22")
     assert ada["remarks"] == "Best of several versions; also a.ipynb."
     assert "File: b.ipynb, the best of 2 versions" in read_feedback(tmp_path)[0]
 
 
-def test_file_sheet_lists_every_file(mark_files, solver, solved_notebook, tmp_path):
+def test_file_sheet_lists_every_file(mark_files, notebook_solver, solved_notebook, tmp_path):
     expected = {
         "Ada Núñez_1_assignsubmission_file/final": (solved_notebook, "marked"),
-        "Ada Núñez_1_assignsubmission_file/draft": (solver.notebook, "another version"),
-        ".ipynb_checkpoints/a.ipynb": (solver.notebook, "checkpoint"),
+        "Ada Núñez_1_assignsubmission_file/draft": (notebook_solver.notebook, "another version"),
+        ".ipynb_checkpoints/a.ipynb": (notebook_solver.notebook, "checkpoint"),
         "bo_12_3_working.pdf": ("%PDF", "not a notebook"),
         "scan.png": (b"\x89PNG", "not a notebook"),
         "other.ipynb": ('{"cells": []}', "no single row"),
@@ -227,8 +237,10 @@ def test_mark_is_repeatable_with_output_inside_download(solved_notebook, answers
     assert pd.read_csv(tmp_path / "marks/files.csv")["file"].tolist() == ["a.ipynb"]
 
 
-def test_mark_reports_unrun_notebook_and_counts_typed_answers(mark_files, solver):
-    typed = solver.notebook.replace("tables = ...", f"tables = {len(solver.tables)}")
+def test_mark_reports_unrun_notebook_and_counts_typed_answers(mark_files, notebook_solver):
+    typed = notebook_solver.notebook.replace(
+        "tables = ...", f"tables = {len(notebook_solver.tables)}"
+    )
     ada, _ = mark_files({"a.ipynb": typed})
     assert (ada["status"], ada["total"]) == ("not run", "1")
 
@@ -254,9 +266,9 @@ def test_mark_matches_truncated_notebook_by_content(mark_files, solved_notebook)
 
 
 @pytest.mark.parametrize("execute", [False, True])
-def test_mark_executes_code_only_on_request(mark_files, solver, tmp_path, execute):
-    notebook = json.loads(solver.notebook)
-    source = f"open({str(tmp_path / 'ran')!r}, 'w'); tables = int({len(solver.tables)})"
+def test_mark_executes_code_only_on_request(mark_files, notebook_solver, tmp_path, execute):
+    notebook = json.loads(notebook_solver.notebook)
+    source = f"open({str(tmp_path / 'ran')!r}, 'w'); tables = int({len(notebook_solver.tables)})"
     notebook["cells"] = [nbformat.v4.new_code_cell(source)]
     ada, _ = mark_files({"a.ipynb": json.dumps(notebook)}, execute=execute)
     assert (tmp_path / "ran").exists() == execute

@@ -22,11 +22,11 @@ def disguise_code(source):
     "name", ["{bo}", "Bo_4411_assignsubmission_file/{ada}", "bo_12_77_{ada}", "bo.ipynb"]
 )
 def test_renamed_copy_is_reported_and_changes_no_mark(
-    mark_files, solver, solved_notebook, handout_paths, tmp_path, name
+    mark_files, notebook_solver, solved_notebook, handout_paths, tmp_path, name
 ):
     name = name.format(ada=handout_paths[0].name, bo=handout_paths[1].name)
     ada, bo = mark_files(
-        {handout_paths[0].name: fill_notebook(solver.notebook, {}), name: solved_notebook}
+        {handout_paths[0].name: fill_notebook(notebook_solver.notebook, {}), name: solved_notebook}
     )
     assert (ada["file"], ada["total"], bo["status"]) == (handout_paths[0].name, "0", "missing")
     assert all(f"{name} is Ada Núñez's homework" in row["remarks"] for row in (ada, bo))
@@ -103,9 +103,9 @@ def test_code_that_many_students_share_is_not_reported(count):
         (["sampled_sigma"], []),
     ],
 )
-def test_exact_estimate_is_reported(mark_files, solver, correct_answers, names, expected):
+def test_exact_estimate_is_reported(mark_files, notebook_solver, correct_answers, names, expected):
     exact = {name: correct_answers[name] - 0.001 for name in names}
-    ada, _ = mark_files({"a": fill_notebook(solver.notebook, correct_answers | exact)})
+    ada, _ = mark_files({"a": fill_notebook(notebook_solver.notebook, correct_answers | exact)})
     assert ada["total"] == "22"
     assert re.findall(r"sampled_\w+", ada["remarks"]) == expected
 
@@ -132,8 +132,8 @@ def test_use_of_answer_code_is_reported(mark_files, solved_notebook, tmp_path, s
 
 
 @pytest.mark.parametrize("execute", [False, True])
-def test_answer_typed_after_last_run_is_reported(mark_files, solver, execute):
-    notebook = fill_notebook(solver.notebook, {})
+def test_answer_typed_after_last_run_is_reported(mark_files, notebook_solver, execute):
+    notebook = fill_notebook(notebook_solver.notebook, {})
     notebook = notebook.replace("weight_ratio = compute()", "weight_ratio = 0.5")
     ada, _ = mark_files({"a": notebook}, execute=execute)
     assert "never run: weight_ratio." in ada["remarks"]
