@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from condwins._atomic import replace_files
-from condwins._numerics.outliers import find_outlier_games
 from condwins.errors import InputError
+from condwins.records.outliers import find_outlier_games
 
 # Zero-based indices among a game log's 161 fields.
 FIELDS = frozendict(

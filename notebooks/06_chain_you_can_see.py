@@ -35,14 +35,13 @@ from condwins.finite import (
 from condwins.notebook import show_figure, show_markdown, show_table
 from condwins.notebook.player import play_kernel
 from condwins.report import style
-from condwins.season import GAME_COLUMNS
 
 style.use()
 
 
 def create_league(*games):
     """Return the season of `games`, each (home, away, home runs, away runs)."""
-    return condwins.Season.from_games(pd.DataFrame(games, columns=GAME_COLUMNS))
+    return condwins.Season.from_games(games)
 
 
 def enumerate_in_order(season):

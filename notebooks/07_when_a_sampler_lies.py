@@ -29,7 +29,6 @@ from condwins.finite import (
 )
 from condwins.notebook import show_figure, show_markdown, show_table
 from condwins.report import style
-from condwins.season import GAME_COLUMNS
 
 style.use()
 
@@ -53,7 +52,7 @@ games = [
     *[("Bees", "Cats", 4, 3), ("Bees", "Cats", 3, 1)],
     *[("Bees", "Dogs", 1, 0), ("Bees", "Dogs", 0, 1), ("Bees", "Dogs", 3, 2)],
 ]
-season = condwins.Season.from_games(pd.DataFrame(games, columns=GAME_COLUMNS))
+season = condwins.Season.from_games(games)
 exact = condwins.enumerate_tables(season, model="annis")
 show_table(season.grid())
 
@@ -409,7 +408,7 @@ cannot leave, so it notices the missing moves only because we tested the long cy
 
 # %%
 short_games = [("Ants", "Bees", 6, 4), ("Bees", "Cats", 7, 2), ("Cats", "Ants", 4, 5)]
-short_season = condwins.Season.from_games(pd.DataFrame(short_games, columns=GAME_COLUMNS))
+short_season = condwins.Season.from_games(short_games)
 CYCLE, observed = np.array([1, -1, -1, 1, 1, -1]), short_season.runs.ravel()
 steps = np.arange(-observed[CYCLE > 0].min(), observed[CYCLE < 0].min() + 1)
 fiber = observed + steps[:, None] * CYCLE

@@ -30,8 +30,8 @@ from condwins.inference.stopping import find_convergence_failure
 from condwins.mlb import read_data
 from condwins.notebook import show_figure, show_markdown, show_source, show_table
 from condwins.notebook.player import play_kernel
+from condwins.records.validation import GAME_COLUMNS
 from condwins.report import style
-from condwins.season import GAME_COLUMNS
 
 style.use()
 plt.rcParams["savefig.dpi"] = 125  # This many figures would otherwise take the page past 2 MB.

@@ -9,12 +9,12 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from condwins import Season
-from condwins.season import GAME_COLUMNS
+from condwins.records.validation import GAME_COLUMNS
 
 
 def build_season(games):
     """Return a season from rows of (home, away, home runs, away runs)."""
-    return Season.from_games(pd.DataFrame(games, columns=list(GAME_COLUMNS)))
+    return Season.from_games(games)
 
 
 def parse_season(text):

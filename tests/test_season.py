@@ -4,8 +4,8 @@ import pytest
 from leagues import build_season, parse_season, simulate_games
 
 from condwins import InputError, Season
-from condwins._numerics.outliers import find_outlier_games
-from condwins.season import GameError
+from condwins.records.outliers import find_outlier_games
+from condwins.records.validation import GameError
 
 
 def test_from_games_sums_each_pair_from_either_side():
@@ -63,9 +63,20 @@ def test_from_games_names_required_columns():
         Season.from_games(pd.DataFrame({"home": ["A"]}))
 
 
-def test_from_games_rejects_non_dataframe():
-    with pytest.raises(InputError, match=r"frame must be a DataFrame, not 'games\.csv'"):
-        Season.from_games("games.csv")
+@pytest.mark.parametrize("convert", [list, iter, np.array, lambda rows: [*map(list, rows)]])
+def test_from_games_accepts_plain_rows(convert):
+    frame = simulate_games(4, 2)
+    season = Season.from_games(convert(list(frame.itertuples(index=False))))
+    pd.testing.assert_frame_equal(season.standings, Season.from_games(frame).standings)
+
+
+@pytest.mark.parametrize(
+    ("frame", "value"),
+    [("games.csv", "games.csv"), (None, "None"), (["AB31"], "AB31"), ([("A", "B", 3)], "row 0")],
+)
+def test_from_games_rejects_other_types(frame, value):
+    with pytest.raises(InputError, match=f"frame .*{value}"):
+        Season.from_games(frame)
 
 
 def test_game_error_carries_row_column_and_value():

@@ -11,8 +11,8 @@ from lab_assets import SOURCE_DIRECTORY
 from condwins import ScheduleGraph, Season
 from condwins._numerics.arrays import IntArray
 from condwins.inference.sampler_check import build_fiber
+from condwins.records.validation import GAME_COLUMNS
 from condwins.sampler.graph import get_cycle_signs
-from condwins.season import GAME_COLUMNS
 from condwins.teaching.leagues import tiny_games
 
 TEAM_BY_INITIAL = {team[0]: team for team in ("Ants", "Bees", "Cats", "Dogs")}

@@ -12,7 +12,7 @@ from condwins.errors import ConvergenceError, InputError
 lazy import condwins
 lazy from condwins.cli import output
 lazy from condwins.games import ReadError
-lazy from condwins.games.text import format_list
+lazy from condwins.messages import format_list
 
 KEY_COLUMNS = ("Excess", "W", "Exp. W", "Pctile", "L")
 MIN_SHOWN_PROBABILITY = 0.0005

@@ -12,7 +12,7 @@ from condwins.cli.options import ClassColumnsOption, parse_columns
 from condwins.cli.private_files import write_private_files
 from condwins.errors import InputError
 lazy from condwins.cli.output import encode_sheet, print_note, show_progress, write_output
-lazy from condwins.games.text import format_count
+lazy from condwins.messages import format_count
 lazy from condwins.teaching.class_list import read_class_list
 lazy from condwins.teaching.homework import generate_homework
 lazy from condwins.teaching.rubric import format_rubric

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from condwins.cli.options import ClassColumnsOption, parse_columns
 from condwins.cli.private_files import write_private_files
 lazy from condwins.cli.output import encode_sheet, print_frame, print_note, show_progress
-lazy from condwins.games.text import format_count
+lazy from condwins.messages import format_count
 lazy from condwins.teaching.answer_sheet import read_answer_sheet
 lazy from condwins.teaching.downloads import read_download
 lazy from condwins.teaching.feedback import format_feedback

@@ -11,7 +11,7 @@ from typer import Option
 
 from condwins.errors import InputError
 lazy from condwins import mlb
-lazy from condwins.games.text import normalize_case
+lazy from condwins.tabular.text import normalize_case
 
 ModelOption = Annotated[
     Literal["calibrated", "annis"], Option(help="The score model; annis is the paper's.")

@@ -11,10 +11,11 @@ from typing import Literal
 import pandas as pd
 
 from condwins.errors import InputError, validate_choice, validate_type
-from condwins.games.remedies import Arguments, ReadError, attach_remedy, merge_arguments
+from condwins.games.remedies import attach_remedy, merge_arguments
 from condwins.games.sources import load_sources
 from condwins.games.stages import read_season
 from condwins.season import Season
+from condwins.tabular.errors import Arguments, ReadError
 
 __all__ = ["ReadError", "read_games"]
 

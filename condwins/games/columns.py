@@ -7,13 +7,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from condwins.games import dates, patterns
-from condwins.games.text import (
+from condwins.messages import format_list, truncate_text
+from condwins.tabular.text import (
     extract_alphanumeric,
-    format_list,
     is_majority,
     normalize_case,
     normalize_whitespace,
-    truncate_text,
 )
 
 MAX_COLUMNS = 16_384

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import pandas as pd
 
-from condwins.games.text import map_unique, normalize_case
+from condwins.tabular.text import map_unique, normalize_case
 
 # Longer than a mid-season break, and shorter than baseball's off-season.
 MIN_OFF_SEASON = timedelta(days=120)

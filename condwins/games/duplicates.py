@@ -5,7 +5,6 @@ lazy from scipy.special import bdtrc
 
 from condwins.errors import InputError
 from condwins.games.logs import WHOLE_LEAGUE, pair_logs
-from condwins.games.remedies import Arguments, ReadError
 from condwins.games.scorelines import (
     SCORELINE,
     add_keys,
@@ -16,8 +15,10 @@ from condwins.games.scorelines import (
     match_sides,
     swap_sides,
 )
-from condwins.games.text import format_count, format_location, format_quoted_list
-from condwins.season import GAME_COLUMNS
+from condwins.messages import format_count, format_quoted_list
+from condwins.records.validation import GAME_COLUMNS
+from condwins.tabular.errors import Arguments, ReadError
+from condwins.tabular.text import format_location
 
 # In the major leagues, 1.2% of doubleheaders have one score twice.
 MIN_REPEAT_PROBABILITY = 0.02

@@ -20,10 +20,11 @@ from condwins.games.columns import (
     match_roles,
 )
 from condwins.games.missing_header import explain_missing_header
-from condwins.games.remedies import ReadError
-from condwins.games.sheets import Row, Sheet, check_size
-from condwins.games.text import extract_alphanumeric, format_quoted_list
-from condwins.season import GAME_COLUMNS
+from condwins.messages import format_quoted_list
+from condwins.records.validation import GAME_COLUMNS
+from condwins.tabular.errors import ReadError
+from condwins.tabular.sheets import Row, Sheet, check_size
+from condwins.tabular.text import extract_alphanumeric
 
 MAX_TITLE_ROWS = 50
 SAMPLE_ROWS = 200

@@ -5,7 +5,6 @@ import pandas as pd
 
 from condwins.errors import InputError
 from condwins.games import patterns
-from condwins.games.remedies import Arguments, ReadError
 from condwins.games.scorelines import (
     SCORELINE,
     add_keys,
@@ -15,14 +14,9 @@ from condwins.games.scorelines import (
     format_game,
     match_sides,
 )
-from condwins.games.text import (
-    format_count,
-    format_location,
-    format_quoted_list,
-    map_unique,
-    normalize_case,
-    truncate_text,
-)
+from condwins.messages import format_count, format_quoted_list, truncate_text
+from condwins.tabular.errors import Arguments, ReadError
+from condwins.tabular.text import format_location, map_unique, normalize_case
 
 WHOLE_LEAGUE = "The method needs the whole league: give every team's games, in one file or several."
 

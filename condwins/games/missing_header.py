@@ -15,9 +15,10 @@ from condwins.games.columns import (
     has_scores,
     match_roles,
 )
-from condwins.games.remedies import ReadError
-from condwins.games.text import format_list, format_quoted_list, normalize_whitespace, quote_text
-from condwins.season import GAME_COLUMNS
+from condwins.messages import format_list, format_quoted_list, quote_text
+from condwins.records.validation import GAME_COLUMNS
+from condwins.tabular.errors import ReadError
+from condwins.tabular.text import normalize_whitespace
 
 NAME_COLUMNS = "Name the columns with {}."
 SCORE_ORDER = (

@@ -6,10 +6,12 @@ from itertools import combinations, islice, product
 import numpy as np
 import pandas as pd
 
-from condwins.games import text
 from condwins.games.patterns import VENUE_PREFIX
-from condwins.games.sheets import check_size
-from condwins.season import MAX_TEAMS, Season
+from condwins.messages import format_count, format_list, format_quoted_list, quote_text
+from condwins.records.validation import MAX_TEAMS
+from condwins.season import Season
+from condwins.tabular import text
+from condwins.tabular.sheets import check_size
 
 MAX_SPELLINGS_PER_TEAM = 20
 
@@ -24,11 +26,11 @@ def unify_spellings(rows: pd.DataFrame, is_log: bool, label: str, notes: list[st
     for name in sorted(map(str, counts), key=lambda name: (-counts[name], name.isupper(), name)):
         spellings.setdefault(text.normalize_case(name), {})[text.normalize_whitespace(name)] = None
     if merged := [
-        f"{text.format_quoted_list(others, 3)} as {text.quote_text(first)}"
+        f"{format_quoted_list(others, 3)} as {quote_text(first)}"
         for first, *others in spellings.values()
         if others
     ]:
-        notes.append(f"Read as one team, differing only in case: {text.format_list(merged)}.")
+        notes.append(f"Read as one team, differing only in case: {format_list(merged)}.")
 
     def get_spelling(name: str) -> str:
         return next(iter(spellings.get(text.normalize_case(name), [name])))
@@ -47,8 +49,8 @@ def check_venues(games: pd.DataFrame) -> list[str]:
     if have_met.issuperset(product(hosts, visitors)) or (home < away).all():
         return []
     return [
-        f"Only ever at home: {text.format_quoted_list(sorted(hosts))}. Only ever away: "
-        f"{text.format_quoted_list(sorted(visitors))}. One team may have two names."
+        f"Only ever at home: {format_quoted_list(sorted(hosts))}. Only ever away: "
+        f"{format_quoted_list(sorted(visitors))}. One team may have two names."
     ]
 
 
@@ -57,14 +59,14 @@ def check_team_names(season: Season) -> list[str]:
     game_counts = season.sum_by_team(season.cell_games) + season.ties
     # Weighting by games keeps many one-game opponents from lowering the median.
     median = np.median(game_counts.repeat(game_counts))
-    is_rare, names = game_counts < median / 2, list(map(text.quote_text, season.teams))
+    is_rare, names = game_counts < median / 2, list(map(quote_text, season.teams))
     notes = []
     if rare := [
-        f"{names[team]} ({text.format_count(game_counts[team], 'game')})"
+        f"{names[team]} ({format_count(game_counts[team], 'game')})"
         for team in np.flatnonzero(is_rare)
     ]:
         notes.append(
-            f"Far fewer games than the usual {median:.0f}: {text.format_list(rare)}. "
+            f"Far fewer games than the usual {median:.0f}: {format_list(rare)}. "
             "Look for a misspelt name, or games from outside the league."
         )
     pairs = set(map(tuple, season.pairs.tolist()))
@@ -74,7 +76,7 @@ def check_team_names(season: Season) -> list[str]:
         for one, other, is_minor_edit in _find_similar_names(season.teams)
         if is_rare[one] or is_rare[other] or (is_minor_edit and (one, other) not in pairs)
     )
-    if listed := text.format_list(islice(dict.fromkeys(similar), 100)):
+    if listed := format_list(islice(dict.fromkeys(similar), 100)):
         notes.append(
             f"These names nearly match, and were read as different teams: {listed}. "
             "If they are one team, spell it one way."

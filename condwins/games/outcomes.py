@@ -8,10 +8,12 @@ import pandas as pd
 
 from condwins import retrosheet
 from condwins.errors import InputError
-from condwins.games import patterns, text
+from condwins.games import patterns
 from condwins.games.patterns import FINAL, FORFEITED, UNPLAYED, VOID
 from condwins.games.selection import build_selection_error
-from condwins.season import GAME_COLUMNS, GameError, validate_games
+from condwins.messages import format_count, quote_text
+from condwins.records.validation import GAME_COLUMNS, GameError, validate_games
+from condwins.tabular import text
 
 SCORE_COLUMNS = GAME_COLUMNS[2:]
 
@@ -30,8 +32,8 @@ def classify_rows(rows: pd.DataFrame, status_heading: str | None, notes: list[st
         first = rows[~is_game].iloc[0]
         content = text.normalize_whitespace(first["comment"] or f"{first['home']} {first['away']}")
         notes.append(
-            f"Skipped {text.format_count((~is_game).sum(), 'row')} with no game, the first at "
-            f"{text.format_location(rows[~is_game])}: {text.quote_text(content)}."
+            f"Skipped {format_count((~is_game).sum(), 'row')} with no game, the first at "
+            f"{text.format_location(rows[~is_game])}: {quote_text(content)}."
         )
     statuses = rows.get("status", pd.Series("", rows.index))
     codes = _get_status_codes(set(statuses.unique()))
@@ -52,8 +54,8 @@ def classify_rows(rows: pd.DataFrame, status_heading: str | None, notes: list[st
             problem = "a status is not known to be final or unfinished, and counts only if selected"
             raise build_selection_error(scored, "status", status_heading, proposal, problem)
         for status in unknown | ({""} & set(counts.index) if len(counts) > 1 else set()):
-            games = text.format_count(counts[status], "game")
-            notes.append(f"Read as final: {games} with the status {text.quote_text(status)}.")
+            games = format_count(counts[status], "game")
+            notes.append(f"Read as final: {games} with the status {quote_text(status)}.")
     return rows.assign(state=rows["state"].replace("", FINAL))
 
 
@@ -89,7 +91,7 @@ def parse_games(games: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         ) from None
     games = games.assign(home_runs=home_runs, away_runs=away_runs)
     if (scoreless_count := (home_runs + away_runs == 0).sum()) > len(games) / 10:
-        count = text.format_count(scoreless_count, "row")
+        count = format_count(scoreless_count, "row")
         notes.append(f"Read as ties: {count} at 0–0. Clear any that are unplayed.")
     rulings = text.map_unique(games.get("ruling", pd.Series("", games.index)), text.normalize_case)
     rulings = rulings.mask(rulings.isin(patterns.FALSE_VALUES), "").str.upper()

@@ -2,7 +2,7 @@
 
 import re
 
-from condwins.season import GAME_COLUMNS
+from condwins.records.validation import GAME_COLUMNS
 
 LOG_COLUMNS = ("team", "opponent", "runs_scored", "runs_allowed")
 OWN_RUNS_COLUMNS = ("team", "runs_scored", "id")

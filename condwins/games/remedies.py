@@ -1,50 +1,13 @@
-"""Errors that an argument of ``read_games`` can resolve, and verification of that remedy."""
+"""Finding the arguments of ``read_games`` that resolve a ReadError, by trying them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
 
 from condwins.errors import InputError
-from condwins.games.text import format_count
+from condwins.messages import format_count
 from condwins.season import Season
+from condwins.tabular.errors import Arguments, ReadError
 
 MAX_TRIALS = 6
-
-type Arguments = Mapping[str, Any]
-type Formatter = Callable[[str, Any], str]
-
-
-def format_keyword(parameter: str, value: object) -> str:
-    """Return a keyword argument as Python source, or only its name if ``value`` is None."""
-    return f"the argument {parameter}" if value is None else f"{parameter}={value!r}"
-
-
-@dataclass(eq=False)
-class ReadError(InputError):
-    """An error whose advice is data, so that each interface can use its own syntax.
-
-    Attributes:
-        problem: The cause and its location.
-        advice: A sentence in which ``{}`` stands for ``arguments``.
-        arguments: Keyword arguments of ``read_games``. A value of None only names the parameter.
-        candidates: Additional arguments that might resolve the problem, the most plausible first.
-        remedy: Additional arguments with which the source was in fact read, or None.
-    """
-
-    problem: str
-    advice: str = ""
-    arguments: Arguments = frozendict()
-    candidates: Sequence[Arguments] = ()
-    remedy: Arguments | None = None
-
-    def format_message(self, formatter: Formatter = format_keyword) -> str:
-        """Return the message, with each argument formatted by ``formatter(parameter, value)``."""
-        separator = ", " if formatter is format_keyword else " "
-        arguments = separator.join(formatter(*item) for item in self.arguments.items())
-        return f"{self.problem} {self.advice.format(arguments)}".rstrip()
-
-    def __str__(self) -> str:
-        return self.format_message()
 
 
 def merge_arguments(first: Arguments, second: Arguments) -> Arguments:

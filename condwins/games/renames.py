@@ -5,7 +5,9 @@ import math
 import numpy as np
 import pandas as pd
 
-from condwins.games import dates, text
+from condwins.games import dates
+from condwins.messages import format_list, quote_text
+from condwins.tabular import text
 
 # A fraction of the usual number of games. A name with less is noted for its few games anyway.
 MIN_NAME_FRACTION = 0.125
@@ -45,9 +47,9 @@ def check_renames(games: pd.DataFrame, is_log: bool) -> list[str]:
         # In a single round robin no opponent is common, but the two sets of opponents have met.
         is_round_robin = all(later - {team} <= opponents[team] for team in earlier)
         if (has_common_opponents or is_round_robin) and order_count >= math.perm(len(teams), 2):
-            pairs.append(" and then ".join(map(text.quote_text, names)))
+            pairs.append(" and then ".join(map(quote_text, names)))
     note = (
-        f"One name's games end before another's begin: {text.format_list(pairs)}. They were read "
+        f"One name's games end before another's begin: {format_list(pairs)}. They were read "
         "as different teams. If a team was renamed, give it one name."
     )
     return [note] if pairs else []

@@ -8,13 +8,15 @@ from operator import itemgetter
 import pandas as pd
 
 from condwins.errors import InputError
-from condwins.games import patterns, text
+from condwins.games import patterns
 from condwins.games.columns import MAX_COLUMNS, find_column, find_role, format_headings
 from condwins.games.header import Header, find_header
 from condwins.games.missing_header import NoHeaderError
-from condwins.games.remedies import ReadError
-from condwins.games.sheets import UNCALCULATED, Row, Sheet, check_size
-from condwins.season import GAME_COLUMNS
+from condwins.messages import format_quoted_list
+from condwins.records.validation import GAME_COLUMNS
+from condwins.tabular import text
+from condwins.tabular.errors import ReadError
+from condwins.tabular.sheets import UNCALCULATED, Row, Sheet, check_size
 
 type Selection = Mapping[str, set[str]]
 
@@ -43,7 +45,7 @@ def parse_sheets(
     if sheet_key:
         if unknown := sorted(where[sheet_key] - set(map(text.normalize_case, titles))):
             found = format_headings(titles)
-            problem = f"{name} has no sheet {text.format_quoted_list(unknown)} {found}."
+            problem = f"{name} has no sheet {format_quoted_list(unknown)} {found}."
             raise ReadError(problem, "Correct {}.", {"where": None})
         sheets = [sheet for sheet in sheets if text.normalize_case(sheet.title) in where[sheet_key]]
     parsed, errors = [], {}
@@ -60,7 +62,7 @@ def parse_sheets(
         raise max(errors.values(), key=lambda error: bool(error.advice), default=no_sheet)
     if len(parsed) > 1 and not sheet_key and not all(map(_is_single_log, parsed)):
         titles = [part.sheet.title for part in parsed]
-        problem = f"{name} has games in several sheets: {text.format_quoted_list(titles, 50)}."
+        problem = f"{name} has games in several sheets: {format_quoted_list(titles, 50)}."
         search = patterns.OUT_OF_SEASON.search
         regular = [title for title in titles if not search(text.extract_alphanumeric(title))]
         # Without dates, a trial cannot show that several sheets belong to one season.
@@ -69,7 +71,7 @@ def parse_sheets(
         template = {"where": {"sheet": ["NAME"]}}
         raise ReadError(problem, "List those of one regular season in {}.", template, candidates)
     if errors:
-        skipped = text.format_quoted_list(errors)
+        skipped = format_quoted_list(errors)
         notes.append(f"Skipped in {name}, with no columns of games: {skipped}.")
     return parsed
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from condwins.errors import InputError
-from condwins.games import patterns, text
-from condwins.games.remedies import ReadError
+from condwins.games import patterns
+from condwins.messages import quote_text
+from condwins.tabular import text
+from condwins.tabular.errors import ReadError
 
 # With fewer games, one side may well have won them all.
 MIN_ORDERED_GAME_COUNT = 5
@@ -50,7 +52,7 @@ def split_scores(games: pd.DataFrame, is_log: bool, notes: list[str]) -> pd.Data
     if is_assumed.any():
         assumed = rows[is_assumed]
         _check_order(assumed, lead[is_assumed], is_log)
-        team = text.quote_text(first_teams[is_assumed].iloc[0])
+        team = quote_text(first_teams[is_assumed].iloc[0])
         notes.append(
             f"Read each score in the order of the teams: at {text.format_location(assumed)}, "
             f"{team} scored {scores['first'][is_assumed].iloc[0]}."
@@ -65,7 +67,7 @@ def split_scores(games: pd.DataFrame, is_log: bool, notes: list[str]) -> pd.Data
 
 
 def _format_score(rows: pd.DataFrame) -> str:
-    return f"{text.format_location(rows)}: the score {text.quote_text(rows['score'].iloc[0])}"
+    return f"{text.format_location(rows)}: the score {quote_text(rows['score'].iloc[0])}"
 
 
 def _parse_scores(rows: pd.DataFrame) -> pd.DataFrame:

@@ -6,10 +6,12 @@ from datetime import date
 import pandas as pd
 
 from condwins.errors import InputError
-from condwins.games import patterns, text
+from condwins.games import patterns
 from condwins.games.dates import WEEKDAY
-from condwins.games.remedies import ReadError
 from condwins.games.rows import Selection
+from condwins.messages import format_count, format_list, format_quoted_list, quote_text
+from condwins.tabular import text
+from condwins.tabular.errors import ReadError
 
 # An unrecognised game type is proposed as regular only if it has this fraction of the modal count.
 MIN_TYPE_FRACTION = 0.1
@@ -29,9 +31,9 @@ def select_rows(
         if column is not None:  # A selection of sheets has no column.
             values = text.map_unique(column, text.normalize_case)
             absent = requested - (present := set(values.unique()))
-            missing = f"whose {name} is {text.format_quoted_list(sorted(absent))}"
+            missing = f"whose {name} is {format_quoted_list(sorted(absent))}"
             if absent == requested:
-                found = text.format_quoted_list(sorted(present), 20)
+                found = format_quoted_list(sorted(present), 20)
                 problem = f"{label} has no row {missing} (found: {found})."
                 raise ReadError(problem, "Correct {}.", {"where": None})
             notes += [f"There is no row {missing}."] if absent else []
@@ -40,7 +42,7 @@ def select_rows(
     if not is_selected.any():
         raise InputError(f"{label} has no row that meets every condition: {', '.join(conditions)}.")
     if not is_selected.all():
-        counts = f"{is_selected.sum():,} of {text.format_count(len(rows), 'row')}"
+        counts = f"{is_selected.sum():,} of {format_count(len(rows), 'row')}"
         notes.append(f"Selected {counts} by {' and '.join(conditions)}.")
     return rows[is_selected]
 
@@ -52,10 +54,10 @@ def build_selection_error(
     values, proposal = games[column], list(proposal)
     outliers = games[~values.isin(proposal)]
     first = outliers if len(outliers) else games[values != values.iloc[0]]
-    counts = (f"{text.quote_text(str(key))} {n:,}" for key, n in values.value_counts().items())
+    counts = (f"{quote_text(str(key))} {n:,}" for key, n in values.value_counts().items())
     return ReadError(
         f"{text.format_location(first)}: {problem}: {heading} is "
-        f"{text.quote_text(first[column].iloc[0])} here (rows: {text.format_list(counts, 12)}).",
+        f"{quote_text(first[column].iloc[0])} here (rows: {format_list(counts, 12)}).",
         candidates=[{"where": {heading: proposal}}] if proposal else [],
     )
 
@@ -82,7 +84,7 @@ def check_one_season(games: pd.DataFrame, headings: Mapping[str, str], latest: b
         conflicts = named[named["weekday"] != named.groupby("day")["weekday"].transform("first")]
         if len(conflicts):
             raise InputError(
-                f"{text.format_location(conflicts)}: {text.quote_text(conflicts['date'].iloc[0])} "
+                f"{text.format_location(conflicts)}: {quote_text(conflicts['date'].iloc[0])} "
                 "has another weekday elsewhere, so several seasons are mixed. Give one season."
             )
 

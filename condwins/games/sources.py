@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from condwins.errors import InputError
-from condwins.games import sheets
+from condwins.tabular import sheets
 
 type NamedSheets = list[tuple[str, list[sheets.Sheet]]]
 

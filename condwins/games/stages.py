@@ -7,12 +7,11 @@ from datetime import date
 import pandas as pd
 
 from condwins.errors import InputError
-from condwins.games import dates, logs, names, outcomes, patterns, selection, sheets, text
+from condwins.games import dates, logs, names, outcomes, patterns, selection
 from condwins.games.columns import find_role
 from condwins.games.duplicates import deduplicate_games, deduplicate_logs, drop_resumed_games
 from condwins.games.header import Header
 from condwins.games.missing_header import NoHeaderError
-from condwins.games.remedies import Arguments, ReadError
 from condwins.games.renames import check_renames
 from condwins.games.rows import ParsedSheet, Selection, parse_sheets
 from condwins.games.scorelines import count_excluded_games
@@ -20,7 +19,11 @@ from condwins.games.scores import split_scores
 from condwins.games.sources import NamedSheets
 from condwins.games.subtitles import check_subtitles
 from condwins.games.titles import add_teams
-from condwins.season import GAME_COLUMNS, MAX_GAMES, Season
+from condwins.messages import format_count, format_list, format_quoted_list, quote_text
+from condwins.records.validation import GAME_COLUMNS, MAX_GAMES
+from condwins.season import Season
+from condwins.tabular import sheets, text
+from condwins.tabular.errors import Arguments, ReadError
 
 # Baseball's extremes are about 11 runs per side (1871) and 5% of games tied (Japan).
 MAX_MEAN_SCORE = 15
@@ -36,7 +39,7 @@ def read_season(
 ) -> Season:
     """Return the season in ``named_sheets``. The other parameters are those of ``read_games``."""
     requested = {str(name): _normalize_values(values) for name, values in where.items()}
-    label = text.format_list((name for name, _ in named_sheets), 1)
+    label = format_list((name for name, _ in named_sheets), 1)
     notes: list[str] = []
     parts = _parse_parts(named_sheets, _parse_roles(columns), requested, label, notes)
     summary = _summarize_parts(parts)
@@ -81,7 +84,7 @@ def read_season(
     season = _build_season(games, classified[~is_completed], header.is_log, label, notes)
     notes += check_renames(games, header.is_log and not header.has_own_runs_only)
     notes += names.check_team_names(season) + ([] if header.is_log else names.check_venues(games))
-    game_count = text.format_count(int(season.games.sum()), "decided game")
+    game_count = format_count(int(season.games.sum()), "decided game")
     size = f"Found {game_count} among {len(season.teams):,} teams."
     return replace(season, notes=(summary, size, *season.notes, *notes))
 
@@ -101,7 +104,7 @@ def _parse_roles(columns: Mapping[str, str]) -> dict[str, str]:
     has_empty = not all(roles[role] for role in layout_roles)
     if not has_layout or has_empty or roles.keys() - known or len(roles) < len(columns):
         raise ReadError(
-            f"The roles {text.format_quoted_list(map(str, columns))} are not valid. Give each role "
+            f"The roles {format_quoted_list(map(str, columns))} are not valid. Give each role "
             f"once, from {', '.join(GAME_COLUMNS)}, or from {', '.join(patterns.LOG_COLUMNS)}, and "
             "from date, season, id, status, type. The role score replaces both roles of runs.",
             "Correct {}.",
@@ -178,13 +181,13 @@ def _summarize_parts(parts: list[ParsedSheet]) -> str:
                 raise InputError(f"{names_by_hash[key]} and {name} hold the same games. Omit one.")
             names_by_hash[key] = name
         roles = ", ".join(
-            f"{text.quote_text(heading)} as {role.partition(':')[0]}"
+            f"{quote_text(heading)} as {role.partition(':')[0]}"
             for role, heading in header.headings.items()
             if role in header.layout or role not in GAME_COLUMNS + patterns.LOG_COLUMNS
         )
         encoding = f" ({part.sheet.encoding.lower()})" if part.sheet.encoding else ""
         sources.setdefault(f"{encoding}: {roles}.", []).append(name)
-    return " ".join(f"Read {text.format_list(group, 1)}{key}" for key, group in sources.items())
+    return " ".join(f"Read {format_list(group, 1)}{key}" for key, group in sources.items())
 
 
 def _build_season(

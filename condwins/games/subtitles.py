@@ -6,7 +6,9 @@ from collections.abc import Collection
 import pandas as pd
 
 from condwins.errors import InputError
-from condwins.games import patterns, text
+from condwins.games import patterns
+from condwins.messages import quote_text
+from condwins.tabular import text
 
 
 def check_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Index) -> None:
@@ -34,7 +36,7 @@ def check_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Index) 
         if not _is_harmless(content, team_words, is_bye):
             raise InputError(
                 f"{text.format_location(subtitles.loc[[index]])}: the games under "
-                f"{text.quote_text(content)} may not be of the regular season. Delete them, or "
+                f"{quote_text(content)} may not be of the regular season. Delete them, or "
                 "delete that row to keep them."
             )
 

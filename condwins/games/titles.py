@@ -7,9 +7,10 @@ from dataclasses import replace
 import pandas as pd
 
 from condwins.errors import InputError
-from condwins.games import patterns, text
-from condwins.games.remedies import ReadError
+from condwins.games import patterns
 from condwins.games.rows import ParsedSheet
+from condwins.tabular import text
+from condwins.tabular.errors import ReadError
 
 MIN_ABBREVIATION_LENGTH = 3
 

@@ -13,7 +13,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from condwins._numerics.arrays import FloatArray
-from condwins.season import Season, TrimmedTotals
+from condwins.records.outliers import TrimmedTotals
+from condwins.season import Season
 
 # Fitted to the major leagues of 1871–2025 by book/tools/calibration.py.
 DISPERSION_SHARE = 0.83

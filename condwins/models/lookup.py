@@ -13,8 +13,9 @@ from condwins._numerics.elementary import compute_logs
 from condwins._numerics.jit import jit_inline
 from condwins._numerics.threads import call_in_worker
 from condwins.errors import InputError
+from condwins.feasibility import is_feasible
 from condwins.models import recursion
-from condwins.models.score import ScoreModel, is_feasible
+from condwins.models.score import ScoreModel
 
 # Added to the log weight of an infeasible pair. Its exponential is 0, but it is finite, so a sum of
 # log weights still encodes the number of infeasible pairs.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from condwins._numerics.arrays import BoolArray, FloatArray
+from condwins._numerics.arrays import FloatArray
 from condwins.errors import (
     InputError,
     validate_choice,
@@ -13,17 +13,10 @@ from condwins.errors import (
     validate_number,
     validate_type,
 )
+from condwins.feasibility import is_feasible
 from condwins.models.dispersion import CLOSE_BONUS, estimate_dispersion
 from condwins.season import Season
 lazy from condwins.models.lookup import SeriesLookups, build_win_lookup
-
-
-def is_feasible(games: ArrayLike, scored: ArrayLike, allowed: ArrayLike) -> BoolArray:
-    """Return whether ``games`` games can total ``scored``–``allowed`` with no game tied."""
-    games, scored, allowed = np.asarray(games), np.asarray(scored), np.asarray(allowed)
-    has_enough_runs = scored + allowed >= games  # Every game needs a winning run.
-    is_tied_game = (games == 1) & (scored == allowed)
-    return np.asarray((scored >= 0) & (allowed >= 0) & has_enough_runs & ~is_tied_game)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from condwins._numerics.arrays import IntArray
 from condwins.errors import InputError
-from condwins.models.score import is_feasible
+from condwins.feasibility import is_feasible
 from condwins.season import Season
 
 

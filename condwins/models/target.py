@@ -16,8 +16,9 @@ from condwins._numerics.arrays import FloatArray, IntArray
 from condwins._numerics.elementary import compute_softmax
 from condwins.defaults import DEFAULT_MODEL
 from condwins.errors import InputError
+from condwins.feasibility import is_feasible, is_feasible_table
 from condwins.models.lookup import PairLookup, SeriesLookups
-from condwins.models.score import ScoreModel, is_feasible, score_model
+from condwins.models.score import ScoreModel, score_model
 from condwins.models.tables import convert_table, convert_tables, validate_feasibility
 from condwins.models.wins import sum_expected_wins
 from condwins.season import Season
@@ -46,7 +47,7 @@ class TargetDistribution:
     def is_feasible(self, runs: ArrayLike) -> bool:
         """Return whether every pair of the table ``runs`` can be played with no tied game."""
         table = convert_table("runs", runs, self.season)
-        return bool(is_feasible(self.season.games, table[::2], table[1::2]).all())
+        return bool(is_feasible_table(self.season.games, table))
 
     def compute_log_weights(self, runs: ArrayLike) -> FloatArray:
         """Return each table's log weight, or −inf if it is infeasible.

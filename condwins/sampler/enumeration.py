@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from condwins._numerics.arrays import IntArray
-from condwins.models.score import is_feasible
+from condwins.feasibility import is_feasible
 from condwins.sampler.graph import ScheduleGraph
 
 MAX_PARTIAL_TABLES = 100_000

@@ -5,9 +5,11 @@ allowed). A cell is an edge between a row and a column. Adding and subtracting a
 around a cycle changes no node's total.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
@@ -175,6 +177,19 @@ class ScheduleGraph:
 def get_cycle_signs(cycle: IntArray) -> IntArray:
     """Return +1, −1, +1, …: the change in each cell of ``cycle`` when its first gains a run."""
     return 1 - 2 * (np.arange(len(cycle)) % 2)
+
+
+def build_moves(cycles: Sequence[ArrayLike], cell_count: int) -> IntArray:
+    """Return each cycle as a vector of +1, −1 and 0, shape (cycle, cell).
+
+    Args:
+        cycles: The cell indices of each cycle, in order.
+        cell_count: The length of a table.
+    """
+    moves = np.zeros((len(cycles), cell_count), np.int64)
+    for move, cycle in zip(moves, map(np.asarray, cycles), strict=True):
+        move[cycle] = get_cycle_signs(cycle)
+    return moves
 
 
 def label_components(edges: IntArray, node_count: int, *, directed: bool = False) -> IntArray:

@@ -14,8 +14,9 @@ from zlib import crc32
 import numpy as np
 
 from condwins.errors import InputError
-from condwins.games.sheets import read_sheets
-from condwins.games.text import normalize_case, normalize_whitespace, quote_text
+from condwins.messages import quote_text
+from condwins.tabular.sheets import read_sheets
+from condwins.tabular.text import normalize_case, normalize_whitespace
 from condwins.teaching.class_list import Student
 from condwins.teaching.solution import Problem, Solution
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
 from condwins._numerics.arrays import FloatArray
+from condwins.feasibility import is_feasible_table
 from condwins.finite import (
     build_censored_matrix,
     build_metropolis_matrix,
@@ -117,7 +118,7 @@ def compute_bug_limits(league: League) -> dict[str, Chain]:
 def _compute_repair_limit(league: League) -> Chain:
     """Return the limit of a sweep that ignores the tie rule, and then steps until it holds."""
     relaxed = league.relaxed_chain
-    is_kept = league.is_feasible(relaxed.tables)
+    is_kept = is_feasible_table(league.season.games, relaxed.tables)
     # A sweep starts at a feasible table, and a repair step starts at an infeasible one.
     sweep = np.linalg.matrix_power(relaxed.matrix, STEPS_PER_SWEEP)
     matrix = np.where(is_kept[:, None], sweep, relaxed.matrix)

@@ -11,7 +11,6 @@ from scipy.special import gammaln
 from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
 from condwins.finite import build_metropolis_matrix, label_communicating_classes
 from condwins.inference.analysis import enumerate_tables
-from condwins.models.score import is_feasible
 from condwins.sampler.enumeration import enumerate_fiber
 from condwins.sampler.graph import ScheduleGraph
 from condwins.season import Season
@@ -106,10 +105,6 @@ class League:
     def wrong_weight_chain(self) -> Chain:
         """The sampler whose weight omits g^a."""
         return self.chain.reweight_tables(1 / self.compute_games_factors(self.chain.tables))
-
-    def is_feasible(self, tables: IntArray) -> BoolArray:
-        """Return whether each table needs no tied game."""
-        return np.asarray(is_feasible(self.season.games, tables[:, ::2], tables[:, 1::2]).all(1))
 
     def compute_games_factors(self, tables: IntArray) -> FloatArray:
         """Return the product of g^a over the cells of each table."""

@@ -8,14 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from condwins.errors import InputError
-from condwins.games.sheets import Sheet, read_sheets
-from condwins.games.text import (
-    format_count,
-    format_quoted_list,
-    normalize_case,
-    normalize_whitespace,
-    quote_text,
-)
+from condwins.messages import format_count, format_quoted_list, quote_text
+from condwins.tabular.sheets import Sheet, read_sheets
+from condwins.tabular.text import normalize_case, normalize_whitespace
 from condwins.teaching import class_list_columns as layout
 from condwins.teaching.class_list_columns import NAME_OPTION, STUDENT_ROLE, Fields, Row
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from condwins.errors import InputError
 from condwins.games.columns import find_column
 from condwins.games.header import MAX_TITLE_ROWS
-from condwins.games.sheets import Sheet
-from condwins.games.text import extract_alphanumeric, format_quoted_list, is_majority, quote_text
+from condwins.messages import format_quoted_list, quote_text
+from condwins.tabular.sheets import Sheet
+from condwins.tabular.text import extract_alphanumeric, is_majority
 
 # Each pattern must match a whole heading, reduced to its letters and digits.
 HEADINGS = frozendict(

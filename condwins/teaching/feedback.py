@@ -1,6 +1,6 @@
 """Each student's feedback, which mentions no other student."""
 
-from condwins.games.text import format_count, format_quoted_list, truncate_text
+from condwins.messages import format_count, format_quoted_list, truncate_text
 from condwins.teaching.answer_sheet import Answer
 from condwins.teaching.causes import BUGS, SLIPS, explain_error, find_likely_bugs
 from condwins.teaching.execution import EXECUTION_TIMEOUT

@@ -12,7 +12,8 @@ from typing import NamedTuple
 lazy import openpyxl  # type: ignore[import-untyped]
 
 from condwins.errors import InputError
-from condwins.games.text import normalize_case, quote_text
+from condwins.messages import quote_text
+from condwins.tabular.text import normalize_case
 from condwins.teaching.class_list import POINTS_POSSIBLE, Entry, Student, Table, read_tables
 from condwins.teaching.matching import split_tokens
 

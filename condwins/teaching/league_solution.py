@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from condwins._numerics.arrays import FloatArray, IntArray
+from condwins.feasibility import is_feasible_table
 from condwins.finite import compute_total_variation
 from condwins.finite.matrices import compute_asymptotic_variances
 from condwins.models.score import ANNIS
@@ -45,7 +46,7 @@ class LeagueSolver:
         """Return whether the answers are non-trivial, and problem 5 detects every bug."""
         # Most leagues fail, so they are screened without the costlier `league.chain`.
         relaxed = self.league.relaxed_chain
-        chain = relaxed.reweight_tables(self.league.is_feasible(relaxed.tables))
+        chain = relaxed.reweight_tables(is_feasible_table(self.league.season.games, relaxed.tables))
         return bool(
             MIN_TABLES <= len(chain.tables) <= MAX_TABLES
             and 0.1 < abs(np.log(compute_weight_ratio(chain) or 1)) < 2
@@ -177,7 +178,7 @@ class LeagueSolver:
     def _compute_win_pmf(self, chain: Chain) -> FloatArray:
         """Return the joint pmf of the wins of the teams that never meet. A tied table adds 0."""
         season = self.league.season
-        is_untied = self.league.is_feasible(chain.tables)
+        is_untied = is_feasible_table(season.games, chain.tables)
         tables = chain.tables[is_untied]
         team_pmfs = []
         for team in self.league.unscheduled_pair:

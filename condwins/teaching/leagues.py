@@ -6,7 +6,7 @@ from random import Random
 
 import pandas as pd
 
-from condwins.season import GAME_COLUMNS
+from condwins.records.validation import GAME_COLUMNS
 
 TEAM_NAMES = (
     *("Badgers", "Bison", "Cranes", "Eels", "Elks", "Ferrets", "Finches", "Foxes"),

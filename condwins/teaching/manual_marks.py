@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from condwins.errors import InputError
-from condwins.games.text import normalize_case, quote_text
+from condwins.messages import quote_text
+from condwins.tabular.text import normalize_case
 from condwins.teaching.answer_sheet import parse_number, read_records
 from condwins.teaching.marking import ManualMark, Mark
 

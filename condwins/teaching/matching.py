@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import chain
 from typing import NamedTuple
 
-from condwins.games.text import extract_alphanumeric
+from condwins.tabular.text import extract_alphanumeric
 from condwins.teaching.answer_sheet import AnswerKey
 from condwins.teaching.class_list import Student
 from condwins.teaching.submissions import Submission

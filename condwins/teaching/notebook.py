@@ -54,7 +54,7 @@ student = {name!r}
 homework_id = "{homework_id}"
 games = [
 {games}]
-season = condwins.Season.from_games(pd.DataFrame(games, columns={columns}))
+season = condwins.Season.from_games(games)
 model = condwins.score_model("annis", season)
 season.grid()'''
 CYCLES_TEMPLATE = """\
@@ -71,7 +71,6 @@ def format_notebook(name: str, homework_id: str, league: League, problems: list[
         name=name,
         homework_id=homework_id,
         games="".join(f"    {game},\n" for game in games),
-        columns=list(league.games),
     )
     cells = [
         ("markdown", cleandoc(INTRODUCTION)),

@@ -1,7 +1,7 @@
 """The text of the homework problems."""
 
 from condwins._numerics.arrays import IntArray
-from condwins.games.text import format_count
+from condwins.messages import format_count
 from condwins.teaching import posterior
 from condwins.teaching.bugs import PlantedBug
 from condwins.teaching.league_solution import BURN_IN, DISTANCE_STEPS, DRAW_COUNT, LeagueSolver

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
-from condwins.games.text import format_list
+from condwins.messages import format_list
 from condwins.teaching.answer_sheet import DECIMALS
 from condwins.teaching.feedback import format_names
 from condwins.teaching.marking import Mark

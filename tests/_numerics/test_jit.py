@@ -16,7 +16,7 @@ print(compute_logs(np.array([4.0]))[0])
 PRINT_DRAWS = """
 import sys, condwins.season, pandas as pd
 games = [("A", "B", 5, 2), ("B", "C", 6, 1), ("C", "A", 5, 4), ("A", "D", 2, 0), ("D", "C", 3, 4)]
-season = condwins.Season.from_games(pd.DataFrame(games * 2, columns=condwins.season.GAME_COLUMNS))
+season = condwins.Season.from_games(games * 2)
 calls = set()
 sys.setprofile(lambda frame, event, argument: calls.add(frame.f_code.co_name))
 for method in "tuned", "gibbs":

@@ -9,7 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from condwins.errors import InputError
-from condwins.games import read_games, sheets
+from condwins.games import read_games
+from condwins.tabular import sheets
 
 
 def build_zip(members):

@@ -4,7 +4,6 @@ from itertools import combinations
 from math import ceil, comb, log10
 
 import numpy as np
-import pandas as pd
 from scipy.special import gammaln, softmax
 from scipy.stats import multinomial, nchypergeom_fisher, poisson
 
@@ -21,7 +20,7 @@ from condwins.paper.study import EXAMPLE_YEAR, Study
 from condwins.sampler.diagnostics import BatchMeans
 from condwins.sampler.gibbs import compute_full_conditional
 from condwins.sampler.graph import ScheduleGraph, get_cycle_signs
-from condwins.season import GAME_COLUMNS, Season
+from condwins.season import Season
 
 STEP_COUNT = 10_000  # The paper's run length, half of which is burn-in.
 
@@ -127,7 +126,7 @@ def check_hypergeometric_step(study: Study) -> Claim:
 def check_stationarity(study: Study) -> Claim:
     games = [("A", "B", 3, 1), ("A", "C", 2, 4), ("B", "C", 5, 2)] * 2
     games += [("A", "B", 0, 2), ("A", "D", 1, 0), ("D", "A", 2, 1), ("B", "D", 2, 0)]
-    season = Season.from_games(pd.DataFrame([*games, ("D", "B", 1, 0)], columns=GAME_COLUMNS))
+    season = Season.from_games([*games, ("D", "B", 1, 0)])
     exact, target = enumerate_tables(season, ANNIS), TargetDistribution(season, ANNIS)
     indices = {tuple(runs): index for index, runs in enumerate(exact.runs.tolist())}
     after = exact.probability

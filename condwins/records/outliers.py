@@ -1,12 +1,25 @@
 """Detection of scores far outside a league's range."""
 
+from typing import NamedTuple
+
 import numpy as np
+import pandas as pd
 
 from condwins._numerics.arrays import BoolArray, IntArray
 
 # In a small league the percentiles are too noisy to mark a plausible score as an outlier.
 MIN_OUTLIER_THRESHOLD = 20
 MAX_TRIMMED_COUNT = 10
+MAX_NAMED_OUTLIERS = 5
+
+
+class TrimmedTotals(NamedTuple):
+    """A season's totals without its outlier games, from which the dispersion is estimated."""
+
+    pairs: IntArray
+    games: IntArray
+    runs: IntArray
+    squared_difference_sum: int
 
 
 def find_outlier_games(home_runs: IntArray, away_runs: IntArray) -> BoolArray:
@@ -29,3 +42,17 @@ def find_outlier_games(home_runs: IntArray, away_runs: IntArray) -> BoolArray:
             threshold = min(threshold, 2 * percentile)
     threshold = max(MIN_OUTLIER_THRESHOLD, threshold)
     return np.asarray(is_decided & (np.maximum(home_runs, away_runs) > threshold))
+
+
+def describe_outliers(meetings: pd.DataFrame) -> list[str]:
+    """Return a note that names the highest-scoring outlier game in ``meetings``, if any."""
+    games = meetings[meetings["outliers"]]
+    rows = games[["team", "runs_scored", "opponent", "runs_allowed"]].to_numpy().tolist()
+    rows.sort(key=lambda row: -max(row[1], row[3]))
+    descriptions = "; ".join(
+        '"{:.60}" {}, "{:.60}" {}'.format(*row) for row in rows[:MAX_NAMED_OUTLIERS]
+    )
+    if len(rows) > MAX_NAMED_OUTLIERS:
+        descriptions += f"; and {len(rows) - MAX_NAMED_OUTLIERS:,} more games"
+    note = f"A score is far outside the league's range: {descriptions}. It is included: verify it."
+    return [note] if rows else []

@@ -1,8 +1,8 @@
-"""Normalisation of cell text, and formatting of values for messages."""
+"""Normalisation of cell text."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -43,33 +43,6 @@ def map_unique(column: pd.Series, function: Callable[[str], object]) -> pd.Serie
 def is_majority(test: Callable[[str], object], values: Sequence[str]) -> bool:
     """Return whether more than half of ``values`` pass ``test``."""
     return 2 * sum(map(bool, map(test, values))) > len(values)
-
-
-def truncate_text(text: str) -> str:
-    """Truncate ``text`` to 60 characters."""
-    return text if len(text) <= 60 else f"{text[:59]}…"
-
-
-def quote_text(text: str) -> str:
-    """Truncate ``text`` and enclose it in quotation marks."""
-    return f'"{truncate_text(text)}"'
-
-
-def format_list(items: Iterable[str], max_count: int = 8) -> str:
-    """Join the first ``max_count`` items, and count the others."""
-    items = list(items)
-    suffix = f" and {len(items) - max_count:,} more" if len(items) > max_count else ""
-    return ", ".join(items[:max_count]) + suffix
-
-
-def format_quoted_list(items: Iterable[str], max_count: int = 8) -> str:
-    """Quote and join the first ``max_count`` items, and count the others."""
-    return format_list(map(quote_text, items), max_count)
-
-
-def format_count(count: int, noun: str) -> str:
-    """Return ``1 row`` or ``2 rows``."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def format_location(rows: pd.DataFrame, index: int = 0) -> str:

@@ -17,8 +17,8 @@ import pandas as pd
 lazy import openpyxl  # type: ignore[import-untyped]
 
 from condwins.errors import InputError
-from condwins.games.remedies import ReadError
-from condwins.games.text import convert_to_text, normalize_whitespace
+from condwins.tabular.errors import ReadError
+from condwins.tabular.text import convert_to_text, normalize_whitespace
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 1_000_000

@@ -1,0 +1,1 @@
+"""Files as rows of text, for games and class lists alike."""
