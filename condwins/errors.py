@@ -27,7 +27,7 @@ class ReducibleChainError(InputError):
 
     def __str__(self) -> str:
         return (
-            f"The paper's Gibbs sampler cannot be trusted on {self.label}: "
+            f"The paper's Gibbs sampler may not mix on {self.label}: "
             f"{self.REASONS[self.reason].format(*self.values)}. "
             'Use the default method, "tuned", which reaches every table.'
         )

@@ -142,7 +142,8 @@ class Season:
     def sum_by_team(self, per_cell: IntArray) -> IntArray:
         """Sum ``per_cell``, one integer for each cell, by scoring team."""
         values = np.ravel(per_cell)
-        if not (is_integer := values % 1 == 0).all():
+        is_integer = values % 1 == 0
+        if not is_integer.all():
             raise InputError(f"per_cell must be integers, but it has {values[~is_integer][0]}.")
         return np.bincount(self.scorer, values, len(self.teams)).astype(np.int64)
 

@@ -17,11 +17,12 @@ import numpy as np
 import pandas as pd
 
 import condwins
-from condwins.models.score import is_feasible
+from condwins.feasibility import is_feasible, is_feasible_table
 from condwins.notebook import show_figure, show_markdown, show_source, show_table
 from condwins.notebook.drawing import draw_table
 from condwins.paper.claims.method import bound_fiber_size
 from condwins.report import style
+from condwins.sampler import reference
 from condwins.teaching.leagues import tiny_games
 
 style.use()
@@ -89,7 +90,9 @@ def sum_columns(runs):
     return totals
 
 
-column_margins, candidate_count, fiber = sum_columns(observed), 0, []
+column_margins = sum_columns(observed)
+candidate_count = 0
+fiber = []
 for ants, bees, crabs, ducks in product(*map(enumerate_rows, season.teams)):
     candidate_count += 1
     runs = ants | bees | crabs | ducks
@@ -189,6 +192,19 @@ show_figure(
 )
 
 # %% [markdown]
+# The package has the paper's whole method in one short file, `condwins/sampler/reference.py`, which
+# this chapter and the next go through. It stores a table as an array in the order of
+# `season.cells`. And it takes logarithms, since a real season's weights are far too small for a
+# floating-point number. Here is its weight, which agrees with ours.
+
+# %%
+show_source(reference.compute_log_weights)
+
+# %%
+table_array = np.array([[runs[cell] for cell in cells] for runs in tables])
+assert np.allclose(reference.compute_log_weights(table_array, season.games), np.log(weights))
+
+# %% [markdown]
 # ## From a table to wins
 #
 # A table gives each pair's totals, but not who won its games. That is the problem that chapter 1
@@ -202,8 +218,19 @@ pmf = model.win_distribution(games=3, scored=5, allowed=3)
 show_table(pd.DataFrame({"Wins": range(4), "Probability": pmf}), 3)
 
 # %% [markdown]
-# They cannot have won all three, with a lead of only two runs.
-#
+# They cannot have won all three, with a lead of only two runs. The paper gets these probabilities
+# by playing the games out at random, which takes only a few lines.
+
+# %%
+show_source(reference.simulate_pair_wins)
+
+# %%
+rng = np.random.default_rng(1)
+pair_wins = [reference.simulate_pair_wins(3, 5, 3, rng) for _ in range(10_000)]
+simulated_pmf = np.bincount(pair_wins, minlength=4) / len(pair_wins)
+show_table(pd.DataFrame({"Wins": range(4), "Exact": pmf, "Simulated": simulated_pmf}), 3)
+
+# %% [markdown]
 # Once the table is given, one pair's games tell us nothing about another's. A team's wins are then
 # a sum of independent terms, one for each opponent, and `np.convolve` gives the distribution of
 # such a sum. Do that for every table, and average with the tables' probabilities.
@@ -272,7 +299,7 @@ that.
 exact = condwins.enumerate_tables(season, model="annis")
 
 exact_probability = dict(zip(map(tuple, exact.runs.tolist()), exact.probability, strict=True))
-keys = [tuple(runs[cell] for cell in cells) for runs in tables]
+keys = list(map(tuple, table_array.tolist()))
 assert set(keys) == set(exact_probability)
 assert np.allclose([exact_probability[key] for key in keys], probability, rtol=1e-9, atol=0)
 assert np.allclose(exact.result.table[by_hand.columns], by_hand)
@@ -395,7 +422,8 @@ assert np.allclose(tilted / tilted.sum(), probability, rtol=1e-9, atol=0)
 # %% tags=["solution"]
 def sample_by_rejection(season, proposal_count):
     """Return the accepted tables, and each proposal's number of correct column sums."""
-    rng, games = np.random.default_rng(1), season.cell_games
+    rng = np.random.default_rng(1)
+    games = season.cell_games
     runs = np.zeros((proposal_count, len(games)), int)
     for team, scored in enumerate(season.standings["runs_scored"]):
         row = season.scorer == team
@@ -404,7 +432,7 @@ def sample_by_rejection(season, proposal_count):
         runs[:, season.opponent == team].sum(axis=1) == allowed
         for team, allowed in enumerate(season.standings["runs_allowed"])
     )
-    feasible = is_feasible(season.games, runs[:, ::2], runs[:, 1::2]).all(axis=1)
+    feasible = is_feasible_table(season.games, runs)
     return runs[feasible & (match_counts == len(season.teams))], match_counts
 
 

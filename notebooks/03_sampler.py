@@ -22,13 +22,12 @@ import pandas as pd
 from scipy.stats import nchypergeom_fisher
 
 import condwins
-from condwins.inference.estimators import estimate_by_gibbs
-from condwins.models.score import is_feasible
+from condwins.feasibility import is_feasible_table
 from condwins.notebook import show_figure, show_markdown, show_source, show_table
 from condwins.notebook.drawing import draw_table
 from condwins.report import style
-from condwins.sampler.gibbs import compute_step_probabilities
-from condwins.sampler.graph import get_cycle_signs
+from condwins.sampler import reference
+from condwins.sampler.graph import build_moves, get_cycle_signs
 from condwins.teaching.leagues import tiny_games
 
 style.use()
@@ -111,9 +110,28 @@ show_figure(
 )
 
 # %% [markdown]
-# There are many spanning trees, and the paper does not say which it used. The package takes the one
-# through the cells with the most runs, which leaves the free cells the most room.
-#
+# There are many spanning trees, and the paper does not say which it used. A good one goes through
+# the cells with the most runs, which leaves the free cells the most room. `ScheduleGraph` ranks the
+# cells by their fitted means. The plain version in `condwins/sampler/reference.py`, which we follow
+# from here on, ranks them by their observed runs, so its free cells need not be the outlined ones.
+
+# %%
+show_source(reference.find_constraint_cells)
+
+# %% [markdown]
+# It is convenient to write a cycle as a **move**: a vector with +1 and −1 on the cycle's cells and
+# 0 elsewhere, so that a shift by $t$ is `runs + t * move`. We need not trace the cycles to find the
+# moves. Add 1 to a free cell, and solve for the change in the constraint cells that keeps the
+# margins.
+
+# %%
+show_source(reference.find_moves)
+
+# %%
+moves = reference.find_moves(season)
+show_table(pd.DataFrame(moves.T, cell_names, ["Move 1", "Move 2", "Move 3"]))
+
+# %% [markdown]
 # ## One step by hand
 #
 # How far should we shift? The **Gibbs sampler** ([Geman and Geman, 1984](#geman1984)) has a simple
@@ -126,14 +144,15 @@ show_figure(
 # we need only four.
 
 # %% tags=["slide-gibbs-step"]
-cycle, games = cycles[0], season.cell_games
+cycle = cycles[0]
+games = season.cell_games
 signs = get_cycle_signs(cycle)  # +1, −1, +1, −1
 
 rows = {}
 for t in range(-observed[cycle[0::2]].min(), observed[cycle[1::2]].min() + 1):
     runs = observed.copy()
     runs[cycle] += t * signs
-    feasible = is_feasible(season.games, runs[0::2], runs[1::2]).all()
+    feasible = is_feasible_table(season.games, runs)
     weight = prod(games[cell] ** runs[cell] / factorial(runs[cell]) for cell in cycle)
     rows[t] = ",".join(map(str, runs[cycle])), feasible * weight
 
@@ -157,18 +176,19 @@ season, was never needed. We added up only {len(conditional)} weights.
 
 # %% [markdown]
 # For a basic move this is **Fisher's noncentral hypergeometric** distribution, which the paper
-# takes from [McCullagh and Nelder (1989)](#mccullagh1989). The package needs no formula for it. It
-# computes each table's weight, as we did, but in logarithms, since a real season's weights
-# underflow a floating-point number. Here `get_pair_value` looks up one pair's log weight, and
-# `compute_softmax` turns log weights into probabilities.
+# takes from [McCullagh and Nelder (1989)](#mccullagh1989). The code needs no formula for it. It
+# lists the tables along the move, and gives each its weight, as we did.
 
 # %%
-show_source(compute_step_probabilities)
+show_source(reference.compute_full_conditional)
 
 # %% [markdown]
-# Our arithmetic, the package and SciPy's formula all agree.
+# Our arithmetic, this function, the package's compiled version of it and SciPy's formula all agree.
 
 # %%
+[move] = build_moves([cycle], len(observed))
+_, reference_probabilities = reference.compute_full_conditional(observed, move, season.games)
+
 target = condwins.TargetDistribution(season, model="annis")
 steps, probabilities = condwins.compute_full_conditional(observed, cycle, target)
 
@@ -177,6 +197,7 @@ odds = prod(games[cycle[0::2]]) / prod(games[cycle[1::2]])
 fisher_pmf = nchypergeom_fisher.pmf(a + steps, a + b + c + d, a + b, a + d, odds)
 
 assert list(steps) == list(conditional.index)
+assert np.allclose(reference_probabilities, conditional["P(t)"])
 assert np.allclose(probabilities, conditional["P(t)"])
 assert np.allclose(fisher_pmf, conditional["P(t)"])
 
@@ -185,7 +206,12 @@ assert np.allclose(fisher_pmf, conditional["P(t)"])
 #
 # The sampler takes one such step for each free cell in turn. That is a **sweep**, and a fixed order
 # of steps is a **systematic scan**. After each sweep it records the table as one **draw**.
-#
+
+# %%
+show_source(reference.run_sweep)
+show_source(reference.run_chain)
+
+# %% [markdown]
 # Below is a run of the package's sampler, recorded for you to replay. Press **Step** a few times,
 # and watch the cells change while the totals stay put. Then press **Play**, and watch the
 # histogram approach the exact answer, which the sampler has never been told.
@@ -212,7 +238,7 @@ play_gibbs(Season.from_games(tiny_games()), model="annis", sweep_count=1000)
 #
 # ## Checking against the enumeration
 #
-# Take a longer run, and count how often each whole table comes up.
+# Take a longer run, with the compiled version, and count how often each whole table comes up.
 
 # %%
 draws = condwins.sample(season, model="annis", method="gibbs", draws=100_000, chains=1)
@@ -275,11 +301,27 @@ show_figure(
 #    the draws in batches of 50, and see how much those **batch means** vary.
 
 # %%
-show_source(estimate_by_gibbs)
+show_source(reference.simulate_wins)
+show_source(reference.estimate_wins)
 
 # %% [markdown]
-# `method="gibbs"` runs it. A correct sampler is usually within two standard errors of the truth,
-# and hardly ever beyond four. The z-score is the error in units of the MCSE.
+# That is the end of the file, and the whole method. Plain Python is slow, so here it makes fewer
+# sweeps and plays fewer seasons than the paper does.
+
+# %%
+rng = np.random.default_rng(1)
+estimates = reference.estimate_wins(season, rng, warm_up=100, batch_count=40, seasons_per_table=5)
+show_table(
+    pd.DataFrame(
+        {"Exact": exact.expected_wins, "Sampled": estimates.expected_wins, "MCSE": estimates.mcse}
+    ),
+    3,
+)
+
+# %% [markdown]
+# `method="gibbs"` runs the same procedure, compiled, at the paper's full length. A correct sampler
+# is usually within two standard errors of the truth, and hardly ever beyond four. The z-score is
+# the error in units of the MCSE.
 
 # %% tags=["slide-gibbs-result"]
 result = condwins.analyze(season, model="annis", method="gibbs").table.set_index("team")

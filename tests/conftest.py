@@ -43,5 +43,5 @@ def no_dispersal(monkeypatch):
         return (ChainState(graph.season.runs.ravel(), state) for state in rng_states)
 
     monkeypatch.setattr(
-        "condwins.inference.stopping.iterate_initial_states", iterate_observed_states
+        "condwins.inference.ensemble.iterate_initial_states", iterate_observed_states
     )

@@ -13,9 +13,16 @@ from condwins._numerics.rng import spawn_rng_states
 from condwins._numerics.threads import map_in_parallel
 from condwins.defaults import DEFAULT_MCSE, DEFAULT_METHOD, DEFAULT_MODEL, DEFAULT_SEED
 from condwins.errors import InputError, validate_choice, validate_integer, validate_number
-from condwins.inference.estimators import Progress, estimate_by_enumeration, estimate_by_gibbs
+from condwins.inference.budget import DrawBudget
+from condwins.inference.ensemble import CHAIN_COUNT, ChainEnsemble
+from condwins.inference.estimators import (
+    Estimate,
+    Progress,
+    estimate_by_enumeration,
+    estimate_by_gibbs,
+)
 from condwins.inference.result import Result, combine_estimates
-from condwins.inference.stopping import CHAIN_COUNT, sample_until_converged
+from condwins.inference.stopping import sample_until_converged
 from condwins.models.score import ScoreModel
 from condwins.models.target import TargetDistribution
 from condwins.sampler import METHODS
@@ -71,34 +78,50 @@ def analyze(
         return combine_estimates(target, method, [estimate_by_gibbs(target, seed, progress)])
 
     # The factors are independent, so each is enumerated or sampled by itself.
-    estimates, sampled_factors = [], []
+    estimates = []
+    sampled_factors = []
     for factor in ScheduleGraph(season).factors:
-        if (fiber := _try_enumeration(factor, enumeration)) is None:
+        fiber = _try_enumeration(factor, enumeration)
+        if fiber is None:
             sampled_factors.append(factor)
         else:
             factor_target = target.restrict_to_subseason(factor.season)
             probabilities = factor_target.compute_probabilities(fiber)
             estimates.append(estimate_by_enumeration(factor_target, fiber, probabilities))
-
-    # The factor with the most runs in a cell goes first, so that the look-ups are built once.
-    sampled_factors.sort(key=lambda factor: -factor.cell_means.max())
-    # A team's squared errors add up over the sampled factors that it belongs to, so each of n
-    # factors may have mcse / √n.
-    factor_counts = Counter(team for factor in sampled_factors for team in factor.season.teams)
-    rng_states = spawn_rng_states(seed, CHAIN_COUNT * len(sampled_factors))
-    for index, factor in enumerate(sampled_factors):
-        estimate = sample_until_converged(
-            factor,
-            target.restrict_to_subseason(factor.season),
-            rng_states=rng_states[CHAIN_COUNT * index :][:CHAIN_COUNT],
-            mcse=mcse,
-            error_share=1 / np.sqrt(max(factor_counts[team] for team in factor.season.teams)),
-            max_draws=max_draws,
-            progress=lambda fraction, k=index: progress((k + fraction) / len(sampled_factors)),  # type: ignore[misc]
-        )
-        estimates.append(estimate)
+    estimates += _sample_factors(sampled_factors, target, seed, mcse, max_draws, progress)
     progress(1.0)
     return combine_estimates(target, method, estimates)
+
+
+def _sample_factors(
+    factors: list[ScheduleGraph],
+    target: TargetDistribution,
+    seed: int,
+    mcse: float,
+    max_draws: int | None,
+    progress: Progress,
+) -> list[Estimate]:
+    """Return an estimate for each of ``factors``. The other parameters are those of ``analyze``."""
+    label = target.season.label
+    estimates: list[Estimate] = []
+
+    def report_progress(fraction: float) -> None:
+        progress((len(estimates) + fraction) / len(factors))
+
+    # The factor with the most runs in a cell goes first, so that the look-ups are built once.
+    factors = sorted(factors, key=lambda factor: -factor.cell_means.max())
+    factor_counts = Counter(team for factor in factors for team in factor.season.teams)
+    rng_states = spawn_rng_states(seed, CHAIN_COUNT * len(factors))
+    for index, factor in enumerate(factors):
+        # A team's squared errors add up, so each of its n sampled factors may have mcse / √n.
+        error_fraction = 1 / np.sqrt(max(factor_counts[team] for team in factor.season.teams))
+        factor_target = target.restrict_to_subseason(factor.season)
+        factor_rng_states = rng_states[CHAIN_COUNT * index : CHAIN_COUNT * (index + 1)]
+        ensemble = ChainEnsemble(factor, factor_target, factor_rng_states)
+        budget = DrawBudget(label, ensemble.draw_cost, max_draws, mcse, error_fraction)
+        estimate = sample_until_converged(ensemble, budget, mcse * error_fraction, report_progress)
+        estimates.append(estimate)
+    return estimates
 
 
 def _try_enumeration(factor: ScheduleGraph, enumeration: bool) -> IntArray | None:

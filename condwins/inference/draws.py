@@ -123,7 +123,8 @@ def sample(
     validate_integer("draws", draws, 1)
     validate_integer("chains", chains, 1)
     validate_integer("warm_up", 0 if warm_up is None else warm_up, 0)
-    start_tables, rng_states = convert_start(start, season, chains), spawn_rng_states(seed, chains)
+    start_tables = convert_start(start, season, chains)
+    rng_states = spawn_rng_states(seed, chains)
     if isinstance(method, GibbsKernel):
         method.validate_cycles(season)
     if isinstance(method, Kernel):

@@ -1,6 +1,6 @@
 """Estimators of each team's win distribution: by enumeration, and by the paper's procedure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,7 @@ type Progress = Callable[[float], object]
 # The paper's run length and batch size (Annis, section 3).
 KEPT_SWEEPS, SEASONS_PER_TABLE, BATCH_SIZE = 5_000, 100, 50
 MAX_GIBBS_R_HAT = 1.05
+MIN_WEIGHT = 1e-300  # A team whose every game was tied has no weight.
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,13 @@ class Estimate:
     """
 
     season: Season
-    mixtures: list[WinMixture]
+    mixtures: Sequence[WinMixture]
     batches: BatchMeans | None = None
+
+    def compute_pmfs(self) -> FloatArray:
+        """Return each team's distribution, shape (team, wins), once ``mixtures`` are evaluated."""
+        weights = np.sum([mixture.weights for mixture in self.mixtures], axis=0)
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True).clip(MIN_WEIGHT))
 
 
 def estimate_by_enumeration(
@@ -68,7 +74,8 @@ def estimate_by_gibbs(target: TargetDistribution, seed: int, progress: Progress)
     kernel = create_kernel("gibbs", ScheduleGraph(season), target)
     chain_rng, simulation_rng = spawn_rng_states(seed, 2)
     chain = Chain(kernel, target, ChainState(season.runs.ravel(), chain_rng))
-    sweep_count, blocks = kernel.warm_up + KEPT_SWEEPS, []
+    sweep_count = kernel.warm_up + KEPT_SWEEPS
+    blocks = []
     for block in chain.iterate_blocks(sweep_count):
         blocks.append(block)
         progress(chain.state.iteration / sweep_count)

@@ -18,7 +18,6 @@ lazy from condwins.report import plots
 lazy from condwins.report import result as report
 
 MAX_LISTED_TEAMS = 40
-MIN_TILT_VARIANCE, MIN_TILT_NORM = 1e-9, 1e-2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,7 +112,8 @@ def combine_estimates(
 
     A team's distribution is the convolution of its distributions in the estimates.
     """
-    season, table = target.season, target.season.standings
+    season = target.season
+    table = season.standings
     evaluate_mixtures([mixture for estimate in estimates for mixture in estimate.mixtures])
     teams = pd.Index(season.teams, name="team")
     pmfs = np.zeros((len(teams), table["games"].max() + 1))
@@ -124,18 +124,10 @@ def combine_estimates(
     for estimate in estimates:
         members = np.unique(estimate.season.pairs)
         indices = teams.get_indexer(pd.Index(estimate.season.teams)[members])
-        weights = sum(mixture.weights for mixture in estimate.mixtures)[members]  # type: ignore[index]
-        member_pmfs = weights / weights.sum(axis=1, keepdims=True)
-        means, sds, _, _ = summarize_distributions(member_pmfs)
+        member_pmfs = estimate.compute_pmfs()[members]
+        means = summarize_distributions(member_pmfs).mean
         if batches := estimate.batches:
-            # The mixtures have only some draws. All draws give the mean, and the part of the
-            # variance that lies between tables.
-            squared_means = sum(mixture.squared_means for mixture in estimate.mixtures)[members]  # type: ignore[index]
-            within_variances = sds**2 + means**2 - squared_means / weights.sum(axis=1)
             means = batches.mean[members]
-            if method == "tuned":
-                variances = within_variances + batches.variance[members]
-                member_pmfs = _tilt_to_moments(member_pmfs, means, variances)
             variance[indices] += batches.variance[members]
             squared_error[indices] += batches.mcse[members] ** 2
             is_variable = batches.variance > ZERO_VARIANCE_TOLERANCE
@@ -145,7 +137,8 @@ def combine_estimates(
         expected_wins[indices] += means
         pmfs[indices] = _convolve_rows(pmfs[indices], member_pmfs)
 
-    mcse, summary = np.sqrt(squared_error), summarize_distributions(pmfs, table["wins"])
+    mcse = np.sqrt(squared_error)
+    summary = summarize_distributions(pmfs, table["wins"])
     ess = np.divide(variance, squared_error, out=np.full(len(teams), np.inf), where=mcse > 1e-9)
     r_hat[np.isnan(r_hat)] = 1  # These teams' expected wins are exact.
     table = table.assign(
@@ -169,29 +162,9 @@ def combine_estimates(
 
 def _convolve_rows(pmfs: FloatArray, other_pmfs: FloatArray) -> FloatArray:
     """Convolve row by row, to the width of ``pmfs``. BLAS would depend on the processor."""
-    width, result = pmfs.shape[1], np.zeros_like(pmfs)
+    width = pmfs.shape[1]
+    result = np.zeros_like(pmfs)
     for wins in np.flatnonzero(pmfs.any(axis=0)):
         count = min(other_pmfs.shape[1], width - wins)
         result[:, wins : wins + count] += pmfs[:, wins, None] * other_pmfs[:, :count]
     return result
-
-
-def _tilt_to_moments(pmfs: FloatArray, means: FloatArray, variances: FloatArray) -> FloatArray:
-    """Reweight each row of ``pmfs`` by a quadratic in wins, to have these means and variances."""
-
-    def compute_mean(values: FloatArray) -> FloatArray:
-        return np.asarray((pmfs * values).sum(axis=1, keepdims=True))
-
-    summary = summarize_distributions(pmfs)
-    linear = np.arange(pmfs.shape[1]) - summary.mean[:, None]
-    variance, shift = summary.sd[:, None] ** 2, (means - summary.mean)[:, None]
-    skew = compute_mean(linear * linear * linear) / variance.clip(MIN_TILT_VARIANCE)
-    quadratic = linear**2 - skew * linear - variance  # It is uncorrelated with 1 and with wins.
-    norm = compute_mean(quadratic**2)
-    # The mean of a distribution on two values already determines its variance.
-    change = np.where(
-        norm > MIN_TILT_NORM, variances[:, None] + shift**2 - variance - skew * shift, 0
-    )
-    factors = 1 + shift / variance.clip(MIN_TILT_VARIANCE) * linear
-    tilted: FloatArray = pmfs * (factors + change / norm.clip(MIN_TILT_NORM) * quadratic).clip(0)
-    return tilted / tilted.sum(axis=1, keepdims=True)

@@ -12,8 +12,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from condwins._numerics.arrays import FloatArray
-from condwins.records.outliers import TrimmedTotals
+from condwins.models.fitting import fit_cell_means
 from condwins.season import Season
 
 # Fitted to the major leagues of 1871–2025 by book/tools/calibration.py.
@@ -24,7 +23,6 @@ CLOSE_BONUS = 2.37
 # A small league's overdispersion is shrunk toward the major leagues' mean.
 PRIOR_OVERDISPERSION = 0.22
 PRIOR_DEGREES_OF_FREEDOM = 100
-FIT_ITERATION_COUNT = 50
 # Rounding removes the last-bit differences between processors' sums and exponentials.
 DISPERSION_DECIMALS = 4
 
@@ -55,7 +53,7 @@ def compute_margin_statistics(season: Season) -> MarginStatistics:
     if not len(games):
         return MarginStatistics(PRIOR_OVERDISPERSION, 0.0)
     team_count, game_count = int(pairs.max(initial=0)) + 1, games.sum()
-    means = fit_mean_scores(season.trimmed_totals)
+    means = fit_cell_means(pairs, runs, games.repeat(2)).reshape(-1, 2) / games[:, None]
     fitted_margins, margin_sums = means[:, 0] - means[:, 1], runs[:, 0] - runs[:, 1]
     residual_sum_of_squares = (
         squared_difference_sum - (fitted_margins * (2 * margin_sums - games * fitted_margins)).sum()
@@ -81,18 +79,3 @@ def compute_margin_statistics(season: Season) -> MarginStatistics:
     squared_z_scores = differentials[has_games] ** 2 / variances
     inequality = math.sqrt(max(0.0, (squared_z_scores - 1).sum() / team_games.sum()))
     return MarginStatistics(float(overdispersion), inequality)
-
-
-def fit_mean_scores(totals: TrimmedTotals) -> FloatArray:
-    """Return each side's mean score in one game, attack[team] · defence[opponent], shape (pair, 2).
-
-    Iterative proportional fitting converges to the Poisson maximum-likelihood estimate.
-    """
-    runs, means = totals.runs.ravel(), totals.games.repeat(2).astype(float)
-    scorers_and_opponents = totals.pairs.ravel(), totals.pairs[:, ::-1].ravel()
-    team_totals = [(teams, np.bincount(teams, runs)) for teams in scorers_and_opponents]
-    for _ in range(FIT_ITERATION_COUNT):
-        for teams, observed in team_totals:
-            fitted = np.bincount(teams, means)
-            means *= (observed / np.where(fitted > 0, fitted, 1))[teams]
-    return np.asarray(means.reshape(-1, 2) / totals.games[:, None])

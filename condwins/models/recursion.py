@@ -19,6 +19,7 @@ lazy from condwins.models.score import ScoreModel
 # error of 10⁻¹³. The second halves the time, for an error of 10⁻⁶: far below the Monte Carlo error.
 EXACT_CUTOFF: float = -32.0
 SAMPLING_CUTOFF: float = -16.0
+MIN_PARALLEL_SIZE = 48  # A smaller plane takes less time than starting the threads.
 
 
 def compute_total_log_weights(model: ScoreModel, games: IntArray, size: int) -> FloatArray:
@@ -43,10 +44,11 @@ def iterate_win_weights(
 ) -> Iterator[list[FloatArray]]:
     """For g = 1 … ``max_games``, yield the weights of winning the first k games, for k = 0 … g."""
     weights = [_create_empty_series(size)]
+    map_planes = map_in_parallel if size >= MIN_PARALLEL_SIZE else map
     operators = _iterate_game_operators(model, max_games, size, cutoff)
     for games, add_won_game in enumerate(operators, start=1):
         half = (games + 1) // 2
-        upper_half = list(map_in_parallel(add_won_game, weights[half - 1 :]))
+        upper_half = list(map_planes(add_won_game, weights[half - 1 :]))
         # Winning k games is the transpose of winning g − k.
         weights = [plane.T for plane in upper_half[::-1][:half]] + upper_half
         yield weights

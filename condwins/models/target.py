@@ -16,7 +16,7 @@ from condwins._numerics.arrays import FloatArray, IntArray
 from condwins._numerics.elementary import compute_softmax
 from condwins.defaults import DEFAULT_MODEL
 from condwins.errors import InputError
-from condwins.feasibility import is_feasible, is_feasible_table
+from condwins.feasibility import is_feasible_table
 from condwins.models.lookup import PairLookup, SeriesLookups
 from condwins.models.score import ScoreModel, score_model
 from condwins.models.tables import convert_table, convert_tables, validate_feasibility
@@ -33,7 +33,8 @@ class TargetDistribution:
     """
 
     def __init__(self, season: Season, model: str | ScoreModel = DEFAULT_MODEL) -> None:
-        self.season, self.model = season, score_model(model, season)
+        self.season = season
+        self.model = score_model(model, season)
         self._lookups = SeriesLookups(self.model, season.games)
         self._length_index = self._lookups.get_length_index(season.cell_games)
 
@@ -57,13 +58,12 @@ class TargetDistribution:
         """
         tables = convert_tables("runs", runs, self.season)
         values = self._lookups.log_weights.ensure_capacity(int(tables.max(initial=0)))
-        log_weights = np.zeros(tables.shape[:-1])
-        for pair, games in enumerate(self.season.games):
-            scored, allowed = tables[..., 2 * pair], tables[..., 2 * pair + 1]
-            pair_lookup = values[self._length_index[2 * pair]]
-            pair_log_weights = pair_lookup[scored.clip(0), allowed.clip(0)]
-            log_weights += np.where(is_feasible(games, scored, allowed), pair_log_weights, -np.inf)
-        return log_weights
+        scored = tables[..., ::2]
+        allowed = tables[..., 1::2]
+        # A negative cell is clipped to a valid index. Its table is infeasible in any case.
+        pair_log_weights = values[self._length_index[::2], scored.clip(0), allowed.clip(0)]
+        is_table_feasible = is_feasible_table(self.season.games, tables)
+        return np.where(is_table_feasible, pair_log_weights.sum(axis=-1), -np.inf)
 
     def compute_probabilities(self, fiber: ArrayLike) -> FloatArray:
         """Return each table's probability, given ``fiber``: all tables, shape (table, cell)."""

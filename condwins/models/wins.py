@@ -81,14 +81,12 @@ class WinMixture:
         is_exact: Whether to compute to rounding error, which sampled tables do not need.
         team_games: Each team's number of games.
         weights: The sum over the evaluated tables, shape (team, wins).
-        squared_means: The same weighted sum of E[wins | table]², which a sampler maintains.
     """
 
     def __init__(self, season: Season, model: ScoreModel, *, is_exact: bool = True) -> None:
         self.is_exact = is_exact
         self.model, self.team_games = model, season.sum_by_team(season.cell_games)
         self.weights = np.zeros((len(season.teams), self.team_games.max() + 1))
-        self.squared_means = np.zeros(len(season.teams))
         self._cells = np.argsort(season.scorer, stable=True)
         self._cell_games = season.cell_games[self._cells]
         self._opponent_counts = np.bincount(season.scorer, minlength=len(season.teams))

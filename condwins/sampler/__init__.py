@@ -3,7 +3,7 @@
 lazy from condwins.models.target import TargetDistribution
 lazy from condwins.sampler.gibbs import GibbsKernel
 lazy from condwins.sampler.graph import ScheduleGraph
-lazy from condwins.sampler.irreducibility import check_irreducibility
+lazy from condwins.sampler.irreducibility import validate_irreducibility
 lazy from condwins.sampler.kernel import Kernel
 lazy from condwins.sampler.tuned.kernel import TunedKernel, retune_kernel
 
@@ -16,5 +16,5 @@ def create_kernel(method: str, graph: ScheduleGraph, target: TargetDistribution)
     """Return the kernel named ``method``, one of ``METHODS``, if it is valid for this schedule."""
     if method == "tuned":
         return TunedKernel(graph, target.model)
-    check_irreducibility(graph, target)
+    validate_irreducibility(graph, target)
     return GibbsKernel(graph.cycle_basis)

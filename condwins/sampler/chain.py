@@ -23,7 +23,9 @@ class Chain:
     """
 
     def __init__(self, kernel: Kernel, target: TargetDistribution, state: ChainState) -> None:
-        self.kernel, self.target, self.state = kernel, target, state
+        self.kernel = kernel
+        self.target = target
+        self.state = state
         self._block_size = min(kernel.block_size, 1 + MAX_BLOCK_ELEMENTS // len(state.runs))
         self._accepted_count = self._proposal_count = 0
 

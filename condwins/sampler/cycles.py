@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from condwins._numerics.arrays import IntArray
 from condwins.errors import InputError
 from condwins.models.tables import preserves_margins
-from condwins.sampler.graph import get_cycle_signs
+from condwins.sampler.graph import build_moves
 from condwins.season import Season
 
 MIN_CYCLE_LENGTH = 4
@@ -31,9 +31,8 @@ def validate_cycle(name: str, cells: IntArray, season: Season) -> None:
     cell_count = season.runs.size
     if cells.max() >= cell_count:
         raise InputError(f"{name} has the index {cells.max()}, but there are {cell_count} cells.")
-    change = np.zeros(cell_count, np.int64)
-    change[cells] = get_cycle_signs(cells)
-    if not preserves_margins(change, season):
+    [move] = build_moves([cells], cell_count)
+    if not preserves_margins(move, season):
         raise InputError(
             f"{name}={cells.tolist()!r:.80} is not a cycle of {season.label}: adding and "
             "subtracting a run alternately in these cells changes the margins."

@@ -20,12 +20,11 @@ class RelaxedKernel:
     """Runs ``kernel`` on a target that allows infeasible tables, and so has no barriers."""
 
     def __init__(self, kernel: Kernel) -> None:
-        self.warm_up, self.block_size, self.max_cell_value = (
-            0,
-            kernel.block_size,
-            kernel.max_cell_value,
-        )
-        self._kernel, self._values = kernel, np.empty(0)
+        self.warm_up = 0
+        self.block_size = kernel.block_size
+        self.max_cell_value = kernel.max_cell_value
+        self._kernel = kernel
+        self._values = np.empty(0)
 
     def advance_chain(
         self, *, state: ChainState, log_weights: PairLookup, out: IntArray
@@ -46,7 +45,8 @@ def iterate_initial_states(
     Each is a draw from the relaxed target, repaired by ``kernel`` (which accepts every move that
     removes an infeasible pair) or, failing that, by integer programming.
     """
-    observed, relaxed_kernel = graph.season.runs.ravel(), RelaxedKernel(kernel)
+    observed = graph.season.runs.ravel()
+    relaxed_kernel = RelaxedKernel(kernel)
     # Without barriers the relaxed target is the target, and the warm-up disperses the chains.
     has_barriers = ((graph.season.games == 1) | graph.near_infeasible_pairs).any()
     for rng_state in rng_states:
@@ -54,7 +54,8 @@ def iterate_initial_states(
         chain.discard_draws(RELAXED_DRAW_COUNT if has_barriers else 0)
         chain.kernel = kernel
         for _ in range(MAX_REPAIR_BLOCK_COUNT):
-            if target.is_feasible(runs := chain.state.runs):
+            runs = chain.state.runs
+            if target.is_feasible(runs):
                 break
             chain.discard_draws(REPAIR_BLOCK_SIZE)
         else:

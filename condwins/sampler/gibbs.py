@@ -1,4 +1,4 @@
-"""The paper's Gibbs sampler (Annis, section 2), with a systematic scan.
+"""The paper's Gibbs sampler (Annis, section 2), compiled. ``reference.py`` is its plain form.
 
 The constraint cells form a spanning forest, so each free cell forms one cycle with them. A step of
 size t adds t runs to the free cell, subtracts t from the next cell of its cycle, and so on. A sweep
@@ -37,7 +37,8 @@ class GibbsKernel:
             indices of its cells, in order.
     """
 
-    warm_up, max_cell_value = WARM_UP_SWEEPS, 0
+    warm_up = WARM_UP_SWEEPS
+    max_cell_value = 0
 
     def __init__(self, cycles: Iterable[ArrayLike]) -> None:
         self._cycles = [convert_cycle(f"cycles[{k}]", cycle) for k, cycle in enumerate(cycles)]
@@ -74,7 +75,8 @@ def run_sweeps(
     runs = state.runs
     for sweep in range(len(out)):
         for k in range(len(indptr) - 1):
-            cycle, signs = cells[indptr[k] : indptr[k + 1]], cell_signs[indptr[k] : indptr[k + 1]]
+            cycle = cells[indptr[k] : indptr[k + 1]]
+            signs = cell_signs[indptr[k] : indptr[k + 1]]
             min_step, probabilities = compute_step_probabilities(runs, cycle, signs, log_weights)
             step = min_step + draw_categorical(state.rng_state, probabilities)
             for position in range(len(cycle)):
@@ -89,7 +91,8 @@ def compute_step_probabilities(
 ) -> tuple[int, FloatArray]:
     """Return the smallest step along ``cycle``, and the probabilities of consecutive steps."""
     # No cell may become negative.
-    min_step, max_step = -runs[cycle[0]], runs[cycle[1]]
+    min_step = -runs[cycle[0]]
+    max_step = runs[cycle[1]]
     for position in range(0, len(cycle), 2):
         min_step = max(min_step, -runs[cycle[position]])
         max_step = min(max_step, runs[cycle[position + 1]])
@@ -98,7 +101,9 @@ def compute_step_probabilities(
     # look-up gives infeasible totals a log weight so low that their probability is exactly 0.
     step_log_weights = np.zeros(max_step - min_step + 1)
     for position in range(len(cycle)):
-        cell, sign, opponent_sign = cycle[position], signs[position], 0
+        cell = cycle[position]
+        sign = signs[position]
+        opponent_sign = 0
         for other_position in range(len(cycle)):
             if cycle[other_position] == cell ^ 1:
                 opponent_sign = signs[other_position]

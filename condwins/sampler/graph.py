@@ -15,9 +15,9 @@ from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
 from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
 from condwins.errors import InputError, validate_type
+from condwins.models.fitting import fit_cell_means
 from condwins.season import Season
 
-IPF_ITERATION_COUNT = 50
 LOW_SCORING_FRACTION = 0.25
 
 
@@ -34,10 +34,12 @@ class ScheduleGraph:
 
     def __init__(self, season: Season) -> None:
         validate_type("season", season, Season)
-        self.season, self.node_count = season, 2 * len(season.teams)
+        self.season = season
+        self.node_count = 2 * len(season.teams)
         self.endpoints = np.column_stack([2 * season.scorer, 2 * season.opponent + 1])
-        totals = [season.sum_by_team(season.runs), season.sum_by_team(season.runs[:, ::-1])]
-        self.margins = np.column_stack(totals).ravel()
+        runs_scored = season.sum_by_team(season.runs)
+        runs_allowed = season.sum_by_team(season.runs[:, ::-1])
+        self.margins = np.column_stack([runs_scored, runs_allowed]).ravel()
 
     @cached_property
     def support(self) -> BoolArray:
@@ -53,12 +55,8 @@ class ScheduleGraph:
     @cached_property
     def cell_means(self) -> FloatArray:
         """Each cell's mean as games × attack × defence, by iterative proportional fitting."""
-        means = (self.season.cell_games * self.support).astype(np.float64)
-        for _ in range(IPF_ITERATION_COUNT):
-            for nodes in self.endpoints.T:  # Match the rows' totals, then the columns'.
-                fitted_totals = np.bincount(nodes, means, self.node_count).clip(1e-300)
-                means *= (self.margins / fitted_totals)[nodes]
-        return means
+        season = self.season
+        return fit_cell_means(season.pairs, season.runs, season.cell_games * self.support)
 
     @cached_property
     def near_infeasible_pairs(self) -> BoolArray:

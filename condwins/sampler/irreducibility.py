@@ -13,7 +13,7 @@ MAX_ISOLATED_MASS = 0.005
 MIN_CONSTRAINT_MEAN = 5  # A constraint cell with this mean seldom limits a step.
 
 
-def check_irreducibility(graph: ScheduleGraph, target: TargetDistribution) -> None:
+def validate_irreducibility(graph: ScheduleGraph, target: TargetDistribution) -> None:
     """Raise ReducibleChainError unless the Gibbs sampler mixes in every connected component.
 
     A small component is checked table by table. A large one must resemble the paper's seasons.
@@ -21,12 +21,12 @@ def check_irreducibility(graph: ScheduleGraph, target: TargetDistribution) -> No
     for component in graph.components:
         fiber = enumerate_fiber(component)
         if fiber is None:
-            _check_large_component(component)
+            _validate_large_component(component)
         else:
-            _check_fiber(component, fiber, target.restrict_to_subseason(component.season))
+            _validate_fiber(component, fiber, target.restrict_to_subseason(component.season))
 
 
-def _check_fiber(graph: ScheduleGraph, fiber: IntArray, target: TargetDistribution) -> None:
+def _validate_fiber(graph: ScheduleGraph, fiber: IntArray, target: TargetDistribution) -> None:
     label = graph.season.label
     free_cells = fiber[:, [cycle[0] for cycle in graph.cycle_basis]]
     classes = _label_communicating_classes(free_cells)
@@ -48,12 +48,12 @@ def _label_communicating_classes(free_cells: IntArray) -> IntArray:
     edges = [np.empty((0, 2), int)]
     for cell in range(cell_count):
         other_cells = free_cells * (np.arange(cell_count) != cell)
-        _, first, group = np.unique(other_cells, axis=0, return_index=True, return_inverse=True)
-        edges.append(np.column_stack([np.arange(table_count), first[group]]))
+        _, first, line = np.unique(other_cells, axis=0, return_index=True, return_inverse=True)
+        edges.append(np.column_stack([np.arange(table_count), first[line]]))
     return label_components(np.concatenate(edges), table_count)
 
 
-def _check_large_component(graph: ScheduleGraph) -> None:
+def _validate_large_component(graph: ScheduleGraph) -> None:
     is_small_constraint = graph.constraint_cells & (graph.cell_means < MIN_CONSTRAINT_MEAN)
     for reason, pairs in {
         "single_game": graph.season.games == 1,

@@ -49,6 +49,8 @@ def benchmark_commands():
         Path(directory, "class.txt").write_text("".join(f"Student {k}\n" for k in range(60)))
         for words in (
             "--help",
+            "analyze 2004",
+            "analyze 1871-2025",
             "reproduce --report report.json",
             "managers --name Bochy",
             "homework class.txt",
@@ -56,6 +58,9 @@ def benchmark_commands():
         ):
             seconds, peak, _ = measure_python("-m", "condwins", *words.split(), cwd=directory)
             print_row(f"`condwins {words}`", f"{seconds:.1f}", f"{peak:.0f}")
+        command = "-m", "condwins", "analyze", "2004"
+        seconds, peak, _ = measure_python(*command, NUMBA_CACHE_DIR=Path(directory, "cache"))
+        print_row("`condwins analyze 2004`, with compilation", f"{seconds:.1f}", f"{peak:.0f}")
 
 
 def benchmark_notebooks():

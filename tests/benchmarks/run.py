@@ -12,12 +12,12 @@ from growth import benchmark_growth, benchmark_sparse
 from interfaces import benchmark_api, benchmark_commands, benchmark_notebooks
 from intervals import benchmark_intervals
 from mixing import benchmark_cells, benchmark_mixing, benchmark_paper
-from speedup import benchmark_speedup
+from shortcuts import benchmark_shortcuts
 
 DEFAULT_PARTS = {
     "mixing": benchmark_mixing,
     "cells": benchmark_cells,
-    "speedup": benchmark_speedup,
+    "shortcuts": benchmark_shortcuts,
     "sparse": benchmark_sparse,
     "api": benchmark_api,
     "commands": benchmark_commands,

@@ -99,7 +99,7 @@ def test_team_option_shows_distribution(run_analyze):
         ("2004 --plot picture.bmp", ".png, .svg or .pdf"),
         ("2004 --plot nowhere/picture.png", "no directory"),
         ("1901 --team Nobody", "Choose from"),
-        ("1875 --method gibbs", "cannot be trusted"),
+        ("1875 --method gibbs", "met only once"),
         ("2004 --through 2004-07-11", "for files"),
         ("2004 --duplicates drop", "for files"),
         ("missing.csv --through July", "through must be a date"),

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from leagues import TIE_TRAP, build_season, parse_season, simulate_games
 
 from condwins import ConvergenceError, ScheduleGraph, analyze, enumerate_tables, read_games
-from condwins.inference import stopping
+from condwins.inference.coverage import CoverageCheck
 
 CASES = Path(__file__).with_name("cases")
 EXPECTED = json.loads((CASES / "expected.json").read_text())
@@ -115,7 +115,7 @@ def test_errors_of_a_team_in_several_sampled_factors_add_up_within_mcse():
 
 @pytest.fixture
 def no_coverage_check(monkeypatch):
-    monkeypatch.setattr(stopping.CoverageCheck, "verify_coverage", lambda *_: True)
+    monkeypatch.setattr(CoverageCheck, "verify_coverage", lambda *_: True)
 
 
 def analyze_reducible_league(seed=1):

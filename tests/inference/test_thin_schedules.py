@@ -23,7 +23,7 @@ from condwins import (
     read_games,
     score_model,
 )
-from condwins.inference import stopping
+from condwins.inference.budget import MAX_UNMIXED_COST
 from condwins.inference.coverage import CoverageCheck
 from condwins.inference.winners import WinnerCounts
 from condwins.sampler import TunedKernel
@@ -95,7 +95,7 @@ def test_chains_that_do_not_mix_stop_at_cost_limit(no_jumps, no_dispersal):
     with pytest.raises(ConvergenceError) as raised:
         analyze(season)
     draw_cost = TunedKernel(ScheduleGraph(season), score_model("calibrated", season)).draw_cost
-    assert raised.value.draw_count * draw_cost <= 2 * stopping.MAX_UNMIXED_COST
+    assert raised.value.draw_count * draw_cost <= 2 * MAX_UNMIXED_COST
 
 
 def test_return_time_separates_one_long_visit_from_many_short_ones():

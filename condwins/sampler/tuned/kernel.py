@@ -44,7 +44,7 @@ SWEEP_COUNT = 8  # Draws use this many different sweeps in turn.
 BASIS_PERIOD, MIN_RANDOM_WALK_COUNT = 64, 4  # Draws that cover the basis, and moves in one draw.
 MIN_CELL_MEAN = 0.1
 MAX_SEPARABLE_SINGLE_GAME_FRACTION = 0.1
-REFERENCE_QUANTILE, MIN_EFFORT, MAX_EFFORT = 0.85, 0.4, 6
+REFERENCE_QUANTILE, MIN_MULTIPLIER, MAX_MULTIPLIER = 0.85, 0.4, 6
 LOOKUP_STANDARD_SCORE, LOOKUP_PADDING = 5.2, 6
 EXCURSION_COST, WORM_COST_PER_TEAM = 32, 1
 
@@ -55,7 +55,7 @@ class TunedKernel:
     Args:
         graph: The schedule and its margins.
         model: The score model, from which each cell gets a Gaussian approximation.
-        team_effort: A factor on the number of moves for each team's cells. By default, 1.
+        team_multipliers: A factor on the number of moves for each team's cells. By default, 1.
 
     Attributes:
         draw_cost: An estimate of a draw's time, in units of one cell's in a dense schedule.
@@ -64,9 +64,10 @@ class TunedKernel:
     warm_up, block_size = WARM_UP, 2**12
 
     def __init__(
-        self, graph: ScheduleGraph, model: ScoreModel, team_effort: FloatArray | None = None
+        self, graph: ScheduleGraph, model: ScoreModel, team_multipliers: FloatArray | None = None
     ) -> None:
-        season, means = graph.season, graph.cell_means.clip(MIN_CELL_MEAN)
+        season = graph.season
+        means = graph.cell_means.clip(MIN_CELL_MEAN)
         variance = means * (1 + model.dispersion * means / season.cell_games)
         slopes = compute_logs(season.cell_games / means + model.dispersion)
         mode = means + variance * slopes
@@ -78,11 +79,14 @@ class TunedKernel:
         self._start_teams, self._excursion_rate = plan_excursions(graph, self._adjacency)
 
         # The cycles depend on the season alone, so they have a fixed seed.
-        basis, [rng_state] = graph.short_cycle_basis, spawn_rng_states(0, 1)
-        effort = np.ones(len(season.teams)) if team_effort is None else team_effort
-        effort = effort[season.pairs].max(axis=1).repeat(2)
-        sweeps = select_basic_moves(self._adjacency, 1 / variance, effort, SWEEP_COUNT, rng_state)
-        long_cycles = select_long_cycles(graph, 1 / variance, effort)
+        [rng_state] = spawn_rng_states(0, 1)
+        basis = graph.short_cycle_basis
+        multipliers = np.ones(len(season.teams)) if team_multipliers is None else team_multipliers
+        multipliers = multipliers[season.pairs].max(axis=1).repeat(2)
+        sweeps = select_basic_moves(
+            self._adjacency, 1 / variance, multipliers, SWEEP_COUNT, rng_state
+        )
+        long_cycles = select_long_cycles(graph, 1 / variance, multipliers)
         is_always_unmixed = np.all([is_unmixed for _, is_unmixed in sweeps], axis=0)
         max_cell_value = max(self.max_cell_value, int(season.runs.max()))
         self._worms = plan_worms(graph, is_always_unmixed, slopes, variance, max_cell_value)
@@ -128,14 +132,14 @@ class TunedKernel:
         separable = None
         if self._is_separable:
             separable = build_separable_lookup(log_weights, self._cell_games, self._max_step)
-        turns = (state.iteration + np.arange(len(out))) % len(self._schedule)
+        schedule_rows = (state.iteration + np.arange(len(out))) % len(self._schedule)
         accepted_count = _run_draws(
             state.rng_state,
             table,
             separable,
             self._basic_moves,
             self._moves,
-            self._schedule[turns],
+            self._schedule[schedule_rows],
             self._slots,
             self._adjacency,
             self._start_teams,
@@ -146,7 +150,7 @@ class TunedKernel:
             self._jumps,
             out,
         )
-        return KernelInfo(int(accepted_count), int(self._move_counts[turns].sum()))
+        return KernelInfo(int(accepted_count), int(self._move_counts[schedule_rows].sum()))
 
 
 def retune_kernel(
@@ -157,9 +161,11 @@ def retune_kernel(
     In an uneven league a few teams need five times the draws of the median one.
     """
     ratios = errors / max(
-        np.quantile(errors, REFERENCE_QUANTILE), errors.max() / MAX_EFFORT, 1e-300
+        np.quantile(errors, REFERENCE_QUANTILE), errors.max() / MAX_MULTIPLIER, 1e-300
     )
-    return TunedKernel(graph, target.model, (ratios * ratios * ratios).clip(MIN_EFFORT, MAX_EFFORT))
+    return TunedKernel(
+        graph, target.model, (ratios * ratios * ratios).clip(MIN_MULTIPLIER, MAX_MULTIPLIER)
+    )
 
 
 @jit

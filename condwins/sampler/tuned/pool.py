@@ -1,7 +1,7 @@
 """Selection of the tuned kernel's 4-cycles. It affects the speed of mixing, never the target.
 
-A move mostly changes its cells with the smallest variance, so uniform 4-cycles would leave the
-longest series nearly still. Cycles are therefore added greedily, until every cell reaches a target
+A move mostly changes its cells with the smallest variance, so uniform 4-cycles would barely
+change the longest series. Cycles are therefore added greedily, until every cell reaches a target
 decorrelation per sweep: roughly −log of its lag-1 autocorrelation.
 """
 
@@ -15,7 +15,7 @@ from condwins.sampler.tuned.adjacency import Adjacency, draw_cell
 
 TARGET_DECORRELATION = 1.2
 OVERLAP_FACTOR = 0.5
-MIN_LONG_CYCLE_EFFORT, MIN_LONG_CYCLE_FRACTION = 2, 0.05
+MIN_LONG_CYCLE_MULTIPLIER, MIN_LONG_CYCLE_FRACTION = 2, 0.05
 MAX_PASS_COUNT = 12  # The maximum number of cycles added for one cell.
 CANDIDATE_COUNT, MAX_ATTEMPT_COUNT = 16, 96
 # 1 − the correlation of a move's step: 85% are accepted, and a proposal's correlation is −0.8.
@@ -25,13 +25,13 @@ MOVE_DECORRELATION = 0.85 * 1.8
 def select_basic_moves(
     adjacency: Adjacency,
     precision: FloatArray,
-    effort: FloatArray,
+    multipliers: FloatArray,
     sweep_count: int,
     rng_state: IntArray,
 ) -> list[tuple[IntArray, BoolArray]]:
     """For each sweep, return 4-cycles, shape (cycle, 4), and a mask of the cells left unmixed.
 
-    Each cell's target is its ``effort`` times ``TARGET_DECORRELATION``.
+    Each cell's target is its multiplier times ``TARGET_DECORRELATION``.
     """
     team_count, cells = len(adjacency.indptr) // 2, np.unique(adjacency.cells)
     cell_index = np.full((team_count, team_count), -1, np.int32)
@@ -39,26 +39,26 @@ def select_basic_moves(
     cycles = np.empty((MAX_PASS_COUNT * len(cells), 4), np.int32)
     sweeps: list[tuple[IntArray, BoolArray]] = []
     for _ in range(sweep_count):
-        deficits = TARGET_DECORRELATION * effort
-        histories = np.zeros(len(precision), np.int64)
-        arguments = adjacency, cell_index, cells, precision, deficits, histories, rng_state
+        deficits = TARGET_DECORRELATION * multipliers
+        cycle_filters = np.zeros(len(precision), np.int64)
+        arguments = adjacency, cell_index, cells, precision, deficits, cycle_filters, rng_state
         count = _fill_sweep(*arguments, cycles)
-        sweeps.append((cycles[:count].copy(), deficits > TARGET_DECORRELATION * effort / 2))
+        sweeps.append((cycles[:count].copy(), deficits > TARGET_DECORRELATION * multipliers / 2))
     return sweeps
 
 
 def select_long_cycles(
-    graph: ScheduleGraph, precision: FloatArray, effort: FloatArray
+    graph: ScheduleGraph, precision: FloatArray, multipliers: FloatArray
 ) -> list[IntArray]:
-    """Return the cycles of the paper's basis that move a cell with a high ``effort`` well.
+    """Return the cycles of the paper's basis that move a cell with a high multiplier well.
 
     Every other cell of such a cycle is larger than its free cell. That helps a cell whose few
     4-cycles all have a small cell, which limits their steps.
     """
     return [
         cycle
-        for cycle in (graph.cycle_basis if effort.max() > MIN_LONG_CYCLE_EFFORT else [])
-        if effort[cycle[0]] > MIN_LONG_CYCLE_EFFORT
+        for cycle in (graph.cycle_basis if multipliers.max() > MIN_LONG_CYCLE_MULTIPLIER else [])
+        if multipliers[cycle[0]] > MIN_LONG_CYCLE_MULTIPLIER
         and precision[cycle[0]] > MIN_LONG_CYCLE_FRACTION * precision[cycle].sum()
     ]
 
@@ -70,14 +70,14 @@ def _fill_sweep(
     cells: IntArray,
     precision: FloatArray,
     deficits: FloatArray,
-    histories: IntArray,
+    cycle_filters: IntArray,
     rng_state: IntArray,
     cycles: IntArray,
 ) -> int:
     """Write 4-cycles to ``cycles`` and reduce ``deficits`` by their effect. Return the count.
 
-    A move partly undoes a recent one with which it shares two cells. ``histories`` detects that: it
-    is a Bloom filter of each cell's cycles, with one bit for each.
+    A move partly undoes a recent one with which it shares two cells. To detect that,
+    ``cycle_filters`` has a Bloom filter of each cell's cycles, with one bit for each cycle.
     """
     for index in range(len(cells)):  # A Fisher–Yates shuffle.
         other = draw_integer(rng_state, index + 1)
@@ -97,9 +97,9 @@ def _fill_sweep(
             for member in candidate:
                 decorrelation = _estimate_decorrelation(precision[member] / total)
                 score += decorrelation * max(deficits[member], 0.0)
-            diagonal = histories[cell] | histories[opposite]
-            if diagonal & (histories[in_row] | histories[in_column]):
-                is_repeat = histories[cell] & histories[opposite] & histories[in_row]
+            diagonal = cycle_filters[cell] | cycle_filters[opposite]
+            if diagonal & (cycle_filters[in_row] | cycle_filters[in_column]):
+                is_repeat = cycle_filters[cell] & cycle_filters[opposite] & cycle_filters[in_row]
                 score *= 0.0 if is_repeat else OVERLAP_FACTOR
             if score > best_score:
                 best_score = score
@@ -114,7 +114,7 @@ def _fill_sweep(
                 total += precision[cycles[cycle_count, position]]
             for position in range(4):
                 member = cycles[cycle_count, position]
-                histories[member] |= bit
+                cycle_filters[member] |= bit
                 deficits[member] -= _estimate_decorrelation(precision[member] / total)
             cycle_count += 1
     return cycle_count

@@ -19,8 +19,9 @@ import numpy as np
 from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
 from condwins._numerics.jit import jit_inline
 from condwins._numerics.rng import draw_bits, draw_integer, draw_uniform
+from condwins.models.fitting import IPF_ITERATION_COUNT
 from condwins.models.lookup import CapacityError
-from condwins.sampler.graph import IPF_ITERATION_COUNT, ScheduleGraph
+from condwins.sampler.graph import ScheduleGraph
 from condwins.sampler.tuned.adjacency import Adjacency, draw_cell, get_degree
 from condwins.sampler.tuned.moves import WeightedTable, draw_acceptance_mask
 
