@@ -1,12 +1,14 @@
 """How many games should a team have won, given every team's runs and the schedule?"""
 
+lazy from condwins.checks.interface import check_kernel, check_sampler
+lazy from condwins.checks.result import SamplerCheck
 lazy from condwins.errors import ConvergenceError, InputError
 lazy from condwins.games import read_games
-lazy from condwins.inference.analysis import Enumeration, analyze, analyze_seasons, enumerate_tables
+lazy from condwins.inference.analysis import analyze, analyze_seasons
 lazy from condwins.inference.draws import Draws, sample
+lazy from condwins.inference.enumeration import Enumeration, enumerate_tables
 lazy from condwins.inference.managers import Managers, analyze_managers
 lazy from condwins.inference.result import Result
-lazy from condwins.inference.sampler_check import SamplerCheck, check_kernel, check_sampler
 lazy from condwins.mlb import load_season
 lazy from condwins.models.score import ScoreModel, score_model
 lazy from condwins.models.target import TargetDistribution

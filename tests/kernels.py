@@ -8,9 +8,9 @@ import numpy as np
 from leagues import build_season
 from scipy.special import gammaln
 
-from condwins.finite.kernel_check import run_stages
-from condwins.finite.transitions import KernelProbe
-from condwins.inference.sampler_check import build_fiber
+from condwins import enumerate_tables
+from condwins.checks.kernel import run_stages
+from condwins.checks.transitions import KernelProbe
 from condwins.sampler.enumeration import enumerate_fiber
 from condwins.sampler.graph import ScheduleGraph
 
@@ -20,7 +20,9 @@ CORRECT_KERNELS = ("metropolis", "barker", "gibbs", "scan", "lazy")
 
 def find_moves(fiber):
     """Return every simple cycle of the cell graph, in both directions, shape (move, cell)."""
-    incidence = np.hstack([np.eye(len(fiber.teams), dtype=int)[teams] for teams in fiber.cells.T])
+    incidence = np.hstack(
+        [np.eye(len(fiber.teams), dtype=int)[teams] for teams in fiber.cell_teams.T]
+    )
     halves = [
         np.array(list(product((-1, 0, 1), repeat=len(part)))) for part in np.split(incidence, 2)
     ]
@@ -40,11 +42,11 @@ class KernelMatrices:
     """The kernels of chapter 7, and other correct ones, for any small league."""
 
     def __init__(self, season):
-        self.fiber = fiber = build_fiber(season, "annis")
+        self.fiber = fiber = enumerate_tables(season, "annis")
         self.moves = find_moves(fiber)
         # The states, followed by the non-negative tables that need a tie.
-        self.state_count = len(fiber.tables)
-        tables, index_by_table = fiber.tables.tolist(), dict(fiber.state_by_table)
+        self.state_count = len(fiber)
+        tables, index_by_table = fiber.runs.tolist(), dict(fiber.state_by_table)
         neighbours = []
         for table in tables:
             neighbours.append([])
@@ -55,7 +57,7 @@ class KernelMatrices:
                 neighbours[-1].append(index_by_table.get(proposal, -1))
         self.tables, self.neighbours = np.array(tables), np.array(neighbours)
         self.log_factorials = gammaln(self.tables + 1).sum(axis=1)
-        self.log_weights = self.tables @ np.log(fiber.games) - self.log_factorials
+        self.log_weights = self.tables @ np.log(fiber.cell_games) - self.log_factorials
 
     def build_proposals(self, is_used=slice(None), size=None):
         size, neighbours = size or self.state_count, self.neighbours[:, is_used]
@@ -71,7 +73,7 @@ class KernelMatrices:
 
     def build_gibbs_updates(self):
         """Return the transition matrix of the Gibbs update along each cycle."""
-        tables, updates = self.fiber.tables, []
+        tables, updates = self.fiber.runs, []
         for move in self.moves[: len(self.moves) // 2]:
             cell = np.abs(move).argmax()
             line_origins = tables - np.outer(tables[:, cell] * move[cell], move)
@@ -154,7 +156,7 @@ def build_step(fiber, matrix):
 
     def step(runs, rng):
         state = fiber.state_by_table[tuple(runs.tolist())]
-        return fiber.tables[successors[state][bisect(thresholds[state], rng.random())]]
+        return fiber.runs[successors[state][bisect(thresholds[state], rng.random())]]
 
     return step
 
@@ -168,12 +170,13 @@ class MatrixProbe(KernelProbe):
 
     def compute_destinations(self, starts):
         indices = self.cumulative.searchsorted(starts + self.step_rng.random(len(starts)))
-        return indices % len(self.fiber.tables)
+        return indices % len(self.fiber)
 
 
 def examine_matrix(fiber, matrix, seed=1):
     """Return the findings of ``check_kernel`` for a transition matrix."""
-    return run_stages(MatrixProbe(fiber, matrix, seed))
+    wins_by_state = fiber.target.compute_expected_wins(fiber.runs)
+    return run_stages(MatrixProbe(fiber, matrix, seed), wins_by_state)
 
 
 def generate_kernels(league_count, max_state_count, seed=1):

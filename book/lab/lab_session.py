@@ -1,4 +1,4 @@
-"""Runs the reader's code in the lab's worker. It has the restrictions of ``condwins.finite``."""
+"""Runs the reader's code in the lab's worker. It must be valid Python 3.14."""
 
 import io
 import json
@@ -12,11 +12,12 @@ from math import inf, lgamma, log
 from types import ModuleType
 
 import numpy as np
-from condwins.finite.arrays import IntArray
-from condwins.finite.fiber import Fiber
-from condwins.finite.kernel_check import examine_kernel
-from condwins.finite.recording import record_kernel
-from condwins.report.sampler_check import format_lines
+from condwins._numerics.arrays import FloatArray, IntArray
+from condwins.checks.kernel import examine_kernel
+from condwins.checks.recording import record_kernel
+from condwins.checks.report import format_lines
+from condwins.feasibility import is_feasible_table
+from condwins.fiber import Fiber
 
 SOURCE_NAME = "kernel.py"
 STEP_COUNT = 5_000
@@ -46,7 +47,7 @@ def run_lab(source: str, fiber_json: str, cycles_json: str, post: Callable[[str]
 
     Args:
         source: The reader's code.
-        fiber_json: The output of ``Fiber.to_json``.
+        fiber_json: The fields of a ``Fiber``, and ``wins_by_state``.
         cycles_json: Every cycle of the league, as a list of signs for each cell.
         post: Called with each message for the page, as JSON. The last is a verdict or an error.
     """
@@ -54,7 +55,7 @@ def run_lab(source: str, fiber_json: str, cycles_json: str, post: Callable[[str]
     def send(message: dict[str, object]) -> None:
         post(json.dumps(message))
 
-    fiber = Fiber.from_json(fiber_json)
+    fiber, wins_by_state = decode_fiber(fiber_json)
     names = build_league_names(fiber, np.array(json.loads(cycles_json), dtype=np.int64))
     sys.modules["league"] = league = ModuleType("league")
     vars(league).update(names)
@@ -67,7 +68,7 @@ def run_lab(source: str, fiber_json: str, cycles_json: str, post: Callable[[str]
             if not callable(step := namespace.get("step")):
                 raise NameError("The code must define a function step(runs, rng).")
             send({"type": "recording", "recording": record_kernel(fiber, step, STEP_COUNT, SEED)})
-            findings = examine_kernel(fiber, step, SEED)
+            findings = examine_kernel(fiber, wins_by_state, step, SEED)
     except BaseException as error:  # SystemExit too must leave the interpreter usable.
         send(describe_error(error))
     else:
@@ -75,15 +76,24 @@ def run_lab(source: str, fiber_json: str, cycles_json: str, post: Callable[[str]
         send({"type": "verdict", "verdict": findings.verdict, "lines": lines})
 
 
+def decode_fiber(fiber_json: str) -> tuple[Fiber, FloatArray]:
+    """Return the fiber, and each team's expected wins given each of its tables."""
+    values = json.loads(fiber_json)
+    model_name = values.pop("model_name")
+    teams = values.pop("teams")
+    arrays = {name: np.array(value) for name, value in values.items()}
+    wins_by_state = arrays.pop("wins_by_state")
+    return Fiber(model_name=model_name, teams=teams, **arrays), wins_by_state
+
+
 def build_league_names(fiber: Fiber, cycles: IntArray) -> dict[str, object]:
     """Return the contents of the module ``league``, which book/lab.md documents."""
-    games = fiber.games.tolist()
+    games = fiber.cell_games.tolist()
 
     @cache
     def compute_cached_log_weight(table: tuple[int, ...], allow_ties: bool) -> float:
-        pairs = zip(games[::2], table[::2], table[1::2], strict=True)
-        needs_tie = any(a + b < g or (g == 1 and a == b) for g, a, b in pairs)
-        if min(table) < 0 or (needs_tie and not allow_ties):
+        is_allowed = min(table) >= 0 if allow_ties else is_feasible_table(games[::2], table)
+        if not is_allowed:
             return -inf
         return sum(a * log(g) - lgamma(a + 1) for g, a in zip(games, table, strict=True))
 
@@ -95,10 +105,10 @@ def build_league_names(fiber: Fiber, cycles: IntArray) -> dict[str, object]:
         return compute_log_weight(runs) > -inf
 
     return {
-        "CELLS": [(fiber.teams[scorer], fiber.teams[opponent]) for scorer, opponent in fiber.cells],
+        "CELLS": fiber.cells,
         "GAMES": games,
         "OBSERVED": fiber.observed.astype(np.int64),
-        "MEANS": fiber.probability @ fiber.tables,
+        "MEANS": fiber.probability @ fiber.runs,
         "CYCLES": cycles,
         "MOVES": np.vstack([cycles, -cycles]),
         "compute_log_weight": compute_log_weight,

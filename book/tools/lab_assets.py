@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 from hashlib import sha256
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -66,18 +67,26 @@ def write_assets(output_directory: Path) -> dict[str, object]:
     return {"archives": archives, "totalBytes": total_bytes}
 
 
+def read_lab_modules() -> list[str]:
+    """Return the modules that run in the browser, from the import-linter contract ``lab``."""
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    contracts = settings["tool"]["importlinter"]["contracts"]
+    [contract] = [contract for contract in contracts if contract.get("id") == "lab"]
+    return list(contract["source_modules"])
+
+
 def write_python_archive(path: Path) -> None:
     """Archive the modules that run in the browser.
 
-    The two parent packages get an empty ``__init__.py``, since their own need Python 3.15.
+    An unlisted parent package gets an empty ``__init__.py``, since its own may need Python 3.15.
     """
-    modules = [
-        *sorted(ROOT.glob("condwins/finite/*.py")),
-        ROOT / "condwins/report/sampler_check.py",
-    ]
+    sources = {"lab_session.py": (SOURCE_DIRECTORY / "lab_session.py").read_bytes()}
+    for module in read_lab_modules():
+        module_path = ROOT.joinpath(*module.split("."))
+        sources.setdefault(f"{module_path.parent.relative_to(ROOT).as_posix()}/__init__.py", b"")
+        is_package = module_path.is_dir()
+        for file in module_path.glob("*.py") if is_package else [module_path.with_suffix(".py")]:
+            sources[file.relative_to(ROOT).as_posix()] = file.read_bytes()
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
-        for package in "condwins", "condwins/report":
-            archive.writestr(f"{package}/__init__.py", "")
-        for module in modules:
-            archive.writestr(module.relative_to(ROOT).as_posix(), module.read_bytes())
-        archive.writestr("lab_session.py", (SOURCE_DIRECTORY / "lab_session.py").read_bytes())
+        for name in sorted(sources):
+            archive.writestr(name, sources[name])

@@ -1,6 +1,7 @@
 """The lab's leagues and starting points. The first of each is the default."""
 
 import json
+from dataclasses import fields
 from itertools import product
 from typing import NamedTuple
 
@@ -8,9 +9,9 @@ import numpy as np
 import pandas as pd
 from lab_assets import SOURCE_DIRECTORY
 
-from condwins import ScheduleGraph, Season
+from condwins import ScheduleGraph, Season, enumerate_tables
 from condwins._numerics.arrays import IntArray
-from condwins.inference.sampler_check import build_fiber
+from condwins.fiber import Fiber
 from condwins.records.validation import GAME_COLUMNS
 from condwins.sampler.graph import get_cycle_signs
 from condwins.teaching.leagues import tiny_games
@@ -88,10 +89,12 @@ def read_kernels() -> dict[str, str]:
 def encode_league(league: League) -> dict[str, str]:
     """Return the description of ``league``, and the JSON arguments of ``lab_session.run_lab``."""
     season = Season.from_games(league.games)
-    fiber = build_fiber(season, "annis")
+    fiber = enumerate_tables(season, "annis")
+    values = {field.name: getattr(fiber, field.name) for field in fields(Fiber)}
+    values["wins_by_state"] = fiber.target.compute_expected_wins(fiber.runs)
     return {
-        "description": f"{league.description} The fiber has {len(fiber.tables):,} tables.",
-        "fiber": fiber.to_json(),
+        "description": f"{league.description} The fiber has {len(fiber):,} tables.",
+        "fiber": json.dumps(values, default=np.ndarray.tolist, separators=(",", ":")),
         "cycles": json.dumps(find_cycles(season).tolist()),
     }
 

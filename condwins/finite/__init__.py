@@ -1,11 +1,7 @@
-"""Markov chains on a finite state space, and the exact check of a kernel.
+"""Markov chains on a finite state space."""
 
-The lab runs this subpackage in the browser. It must stay valid in Python 3.14, and import only
-numpy and the standard library.
-"""
-
-from .graph import compute_period, label_communicating_classes
-from .matrices import (
+from condwins.finite.graph import compute_period, label_communicating_classes
+from condwins.finite.matrices import (
     build_censored_matrix,
     build_jump_matrix,
     build_metropolis_matrix,

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import IntArray, to_transition_matrix
+from condwins._numerics.arrays import IntArray
+from condwins.finite.validation import to_transition_matrix
 
 # A diagonal entry computed as 1 − (the rest of its row) can be this large when it should be 0.
 DIAGONAL_ROUNDING_ERROR = 1e-14
@@ -60,14 +61,3 @@ def compute_distances(edges: IntArray, state_count: int, sources: int | IntArray
         frontier = edges[distances[edges[:, 0]] == distance, 1]
         distance += 1
     return distances
-
-
-def label_components(edges: IntArray, state_count: int) -> IntArray:
-    """Label each state with the smallest state of its weakly connected component."""
-    labels = np.arange(state_count)
-    while (labels[edges[:, 0]] != labels[edges[:, 1]]).any():
-        endpoints = labels[edges]
-        np.minimum.at(labels, endpoints.max(axis=1), endpoints.min(axis=1))
-        while (labels != labels[labels]).any():
-            labels = labels[labels]
-    return labels

@@ -6,14 +6,14 @@ Entry ``[x, y]`` of a transition matrix is the probability of a step from state 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import (
+from condwins._numerics.arrays import FloatArray
+from condwins.finite.graph import compute_period, label_communicating_classes
+from condwins.finite.validation import (
     ROUNDING_TOLERANCE,
-    FloatArray,
     to_state_values,
     to_transition_matrix,
     to_weights,
 )
-from .graph import compute_period, label_communicating_classes
 
 SUM_TOLERANCE = 0.01  # Rounded probabilities need not sum to exactly 1.
 SQUARING_COUNT = 64  # The limit distribution is the distribution after 2**64 lazy steps.

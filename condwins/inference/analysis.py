@@ -2,17 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from condwins._numerics.arrays import FloatArray, IntArray
+from condwins._numerics.arrays import IntArray
 from condwins._numerics.rng import spawn_rng_states
 from condwins._numerics.threads import map_in_parallel
 from condwins.defaults import DEFAULT_MCSE, DEFAULT_METHOD, DEFAULT_MODEL, DEFAULT_SEED
-from condwins.errors import InputError, validate_choice, validate_integer, validate_number
+from condwins.errors import validate_choice, validate_integer, validate_number
 from condwins.inference.estimators import Progress, estimate_by_enumeration, estimate_by_gibbs
 from condwins.inference.result import Result, combine_estimates
 from condwins.inference.stopping import CHAIN_COUNT, sample_until_converged
@@ -134,61 +132,3 @@ def analyze_seasons(
         if progress:
             progress(count / len(seasons))
         yield result
-
-
-@dataclass(frozen=True, eq=False)
-class Enumeration:
-    """The fiber of a small league: every feasible table with its margins.
-
-    Attributes:
-        runs: The tables, shape (table, cell).
-        cells: (scoring team, opponent) for each cell.
-        probability: Each table's probability.
-        result: The exact result, in the form that :func:`analyze` returns.
-    """
-
-    runs: IntArray
-    cells: list[tuple[str, str]]
-    probability: FloatArray
-    result: Result
-
-    @property
-    def expected_wins(self) -> pd.Series:
-        """Each team's exact expected wins."""
-        return self.result.table.set_index("team")["expected_wins"]
-
-    def __len__(self) -> int:
-        return len(self.runs)
-
-    def __repr__(self) -> str:
-        return f"<Enumeration: {len(self):,} tables of {len(self.cells)} cells>"
-
-
-def enumerate_tables(
-    season: Season, model: str | ScoreModel = DEFAULT_MODEL, *, limit: int = 1_000_000
-) -> Enumeration:
-    """Enumerate every feasible table with the season's margins.
-
-    Args:
-        season: A small league.
-        model: ``"calibrated"``, or ``"annis"`` for the paper's.
-        limit: The maximum number of tables, complete or partial.
-
-    Returns:
-        The tables, their probabilities and the exact result.
-
-    Raises:
-        InputError: The search needs more than ``limit`` tables, or the memory of that many.
-    """
-    target = TargetDistribution(season, model)
-    validate_integer("limit", limit, 1)
-    fiber = enumerate_fiber(ScheduleGraph(season), limit)
-    if fiber is None:
-        raise InputError(
-            f"{season.label} has too many tables to enumerate with limit={limit:_}. "
-            "Use analyze or sample instead."
-        )
-    probabilities = target.compute_probabilities(fiber)
-    estimate = estimate_by_enumeration(target, fiber, probabilities)
-    result = combine_estimates(target, "enumeration", [estimate])
-    return Enumeration(fiber, season.cells, probabilities, result)

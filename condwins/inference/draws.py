@@ -11,7 +11,6 @@ from condwins._numerics.rng import spawn_rng_states
 from condwins._numerics.threads import map_in_parallel
 from condwins.defaults import DEFAULT_METHOD, DEFAULT_MODEL, DEFAULT_SEED
 from condwins.errors import validate_choice, validate_integer
-from condwins.finite.steps import StepFunction
 from condwins.models.score import ScoreModel, score_model
 from condwins.models.tables import convert_start, convert_tables, validate_feasibility
 from condwins.models.target import TargetDistribution
@@ -22,6 +21,7 @@ from condwins.sampler.gibbs import GibbsKernel
 from condwins.sampler.graph import ScheduleGraph
 from condwins.sampler.kernel import ChainState, Kernel, StepKernel
 from condwins.season import Season
+from condwins.steps import StepFunction
 lazy from condwins.inference.export import create_data_tree
 
 

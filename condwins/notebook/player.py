@@ -7,16 +7,18 @@ from typing import Any
 
 from IPython.display import HTML
 
+from condwins.checks.interface import validate_step
+from condwins.checks.recording import encode_chain, encode_pmf, record_kernel
 from condwins.errors import InputError, validate_integer
-from condwins.finite.fiber import Fiber
-from condwins.finite.recording import encode_chain, encode_pmf, record_kernel
-from condwins.finite.steps import StepFunction
-from condwins.inference.sampler_check import build_fiber, validate_step
+from condwins.fiber import Fiber
+from condwins.inference.enumeration import enumerate_tables
 from condwins.models.score import ScoreModel
 from condwins.notebook.recording import record_gibbs_steps
+from condwins.sampler.enumeration import MAX_PARTIAL_TABLES
 from condwins.sampler.graph import ScheduleGraph
 from condwins.sampler.kernel import convert_output_error
 from condwins.season import Season
+from condwins.steps import StepFunction
 
 
 def play_gibbs(
@@ -81,8 +83,8 @@ def play_kernel(
 
 
 def _build_named_fiber(season: Season, model: str | ScoreModel) -> Fiber:
-    fiber = build_fiber(season, model)
-    if len(fiber.tables) == 1:
+    fiber = enumerate_tables(season, model, limit=MAX_PARTIAL_TABLES)
+    if len(fiber) == 1:
         raise InputError(f"{season.label} has only one table, so no step can move. Add a team.")
     return replace(fiber, teams=list(season.names))
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from condwins._numerics.arrays import IntArray
 from condwins.errors import InputError
-from condwins.finite.steps import KernelOutputError, StepFunction, call_step
 from condwins.models.lookup import PairLookup
+from condwins.steps import KernelOutputError, StepFunction, call_step
 
 
 class ChainState(NamedTuple):
@@ -89,7 +89,7 @@ class StepKernel:
 
 @contextmanager
 def convert_output_error() -> Iterator[None]:
-    """Raise InputError for a KernelOutputError, since ``finite`` cannot import ``errors``."""
+    """Raise InputError for a KernelOutputError, since ``steps`` cannot import ``errors``."""
     try:
         yield
     except KernelOutputError as error:

@@ -10,7 +10,7 @@ from scipy.special import gammaln
 
 from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
 from condwins.finite import build_metropolis_matrix, label_communicating_classes
-from condwins.inference.analysis import enumerate_tables
+from condwins.inference.enumeration import enumerate_tables
 from condwins.sampler.enumeration import enumerate_fiber
 from condwins.sampler.graph import ScheduleGraph
 from condwins.season import Season

@@ -12,8 +12,6 @@ import pytest
 from kernels import find_moves
 from playwright.sync_api import expect
 
-from condwins.finite.fiber import Fiber
-
 VERDICT_TIMEOUT = 240_000  # Milliseconds, with room for a loaded machine.
 EXPECTED_DIAGNOSES = {
     "no-hastings": "Hastings term. Each table",
@@ -63,12 +61,12 @@ def test_session_reports_inconclusive_verdict(lab_session):
 @pytest.mark.parametrize("name", lab_content.LEAGUES)
 def test_league_module_matches_package(lab_session, name):
     league = lab_content.encode_league(lab_content.LEAGUES[name])
-    fiber = Fiber.from_json(league["fiber"])
+    fiber, _ = lab_session.decode_fiber(league["fiber"])
     names = lab_session.build_league_names(fiber, np.array(json.loads(league["cycles"])))
-    weights = np.exp([names["compute_log_weight"](table) for table in fiber.tables])
+    weights = np.exp([names["compute_log_weight"](table) for table in fiber.runs])
     assert weights / weights.sum() == pytest.approx(fiber.probability)
     assert sorted(names["MOVES"].tolist()) == sorted(find_moves(fiber).tolist())
-    for table in (fiber.tables[:, None] + names["MOVES"]).reshape(-1, len(fiber.cells)).tolist():
+    for table in (fiber.runs[:, None] + names["MOVES"]).reshape(-1, len(fiber.cells)).tolist():
         assert names["is_feasible"](table) == (tuple(table) in fiber.state_by_table)
 
 

@@ -3,7 +3,6 @@ import pytest
 from scipy.sparse.csgraph import connected_components
 
 from condwins import finite
-from condwins.finite.graph import label_components
 
 UP, DOWN = 0.1, 0.3
 TWO_STATES = np.array([[1 - UP, UP], [DOWN, 1 - DOWN]])
@@ -62,17 +61,11 @@ def test_reducible_chain_has_limit_but_no_unique_stationary_distribution():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_component_labels_match_scipy(seed):
+def test_communicating_classes_match_scipy(seed):
     adjacency = np.random.default_rng(seed).random((30, 30)) < 0.05
-    labels_by_connection = {
-        "strong": finite.label_communicating_classes(
-            finite.build_transition_matrix(adjacency / 30)
-        ),
-        "weak": label_components(np.argwhere(adjacency), 30),
-    }
-    for connection, labels in labels_by_connection.items():
-        expected = connected_components(adjacency, connection=connection)[1]
-        assert np.array_equal(labels[:, None] == labels, expected[:, None] == expected)
+    labels = finite.label_communicating_classes(finite.build_transition_matrix(adjacency / 30))
+    expected = connected_components(adjacency, connection="strong")[1]
+    assert np.array_equal(labels[:, None] == labels, expected[:, None] == expected)
 
 
 @pytest.mark.parametrize("matrix", [[1], [[0.5, 0.4], [0, 1]], [[2, -1], [0, 1]], [[np.nan]]])

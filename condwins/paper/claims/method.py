@@ -8,8 +8,9 @@ from scipy.special import gammaln, softmax
 from scipy.stats import multinomial, nchypergeom_fisher, poisson
 
 from condwins._numerics.arrays import FloatArray, IntArray
-from condwins.inference.analysis import analyze, enumerate_tables
+from condwins.inference.analysis import analyze
 from condwins.inference.draws import sample
+from condwins.inference.enumeration import enumerate_tables
 from condwins.inference.estimators import BATCH_SIZE
 from condwins.models.score import ANNIS
 from condwins.models.target import TargetDistribution

@@ -1,4 +1,4 @@
-"""Records a chain in the JSON form that the player, ``condwins/notebook/player.js``, replays."""
+"""Records a chain in the JSON form that ``player.js`` replays."""
 
 import sys
 from collections.abc import Sequence
@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import FloatArray, IntArray
-from .fiber import Fiber
-from .steps import StepFunction, Table, call_step, parse_table
+from condwins._numerics.arrays import FloatArray, IntArray
+from condwins.fiber import Fiber
+from condwins.steps import StepFunction, Table, call_step, parse_table
 
 PROBABILITY_DECIMALS = 4
 
@@ -57,11 +57,11 @@ def encode_chain(
     """Return the recording of ``chain``, in which each distinct table is stored once."""
     tables = list(dict.fromkeys(filter(None, [*chain, *proposals])))
     index_by_table: dict[Table | None, int] = {table: index for index, table in enumerate(tables)}
-    variances = fiber.probability @ (fiber.tables - fiber.probability @ fiber.tables) ** 2
+    variances = fiber.probability @ (fiber.runs - fiber.probability @ fiber.runs) ** 2
     return {
         "teams": fiber.teams,
-        "cells": fiber.cells.tolist(),
-        "marginals": [encode_pmf(np.bincount(runs, fiber.probability)) for runs in fiber.tables.T],
+        "cells": fiber.cell_teams.tolist(),
+        "marginals": [encode_pmf(np.bincount(runs, fiber.probability)) for runs in fiber.runs.T],
         "tables": tables,
         "outsideFiber": [index_by_table[t] for t in tables if t not in fiber.state_by_table],
         "chain": [index_by_table[table] for table in chain],

@@ -8,16 +8,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import connectivity
-from .diagnosis import find_excess_mass, find_likely_bug
-from .distance import MAX_STATE_COUNT, compute_distance_bound
-from .fiber import Fiber
-from .findings import MAX_DISTANCE, Failure, InsufficientMoves, KernelFindings, OversizedFiber
-from .graph import compute_graph_period
-from .invariance import CRITICAL_Z, InvarianceTest
-from .statistics import build_bug_statistics, build_statistics
-from .steps import StepFunction
-from .transitions import KernelProbe, OutsideFiberError
+from condwins._numerics.arrays import FloatArray
+from condwins.checks import connectivity
+from condwins.checks.diagnosis import find_excess_mass, find_likely_bug
+from condwins.checks.distance import MAX_STATE_COUNT, compute_distance_bound
+from condwins.checks.findings import (
+    MAX_DISTANCE,
+    Failure,
+    InsufficientMoves,
+    KernelFindings,
+    OversizedFiber,
+    StateSet,
+)
+from condwins.checks.invariance import CRITICAL_Z, InvarianceTest
+from condwins.checks.statistics import build_bug_statistics, build_statistics
+from condwins.checks.transitions import KernelProbe, OutsideFiberError
+from condwins.fiber import Fiber
+from condwins.finite.graph import compute_graph_period
+from condwins.steps import StepFunction
 
 # The check is sequential. Each stage has a total number of steps from the target, and the z-score
 # that justifies another stage. A bias has a z-score that grows with the square root of the steps.
@@ -38,11 +46,14 @@ INITIAL_CALL_COUNT = 2_000
 CONFIRMATION_CALL_COUNT = 2_000
 
 
-def examine_kernel(fiber: Fiber, step: StepFunction, seed: int = 1) -> KernelFindings:
+def examine_kernel(
+    fiber: Fiber, wins_by_state: FloatArray, step: StepFunction, seed: int
+) -> KernelFindings:
     """Test whether ``step`` is a correct kernel for the target of ``fiber``.
 
     Args:
         fiber: The tables and the target.
+        wins_by_state: Each team's expected wins given each table, shape (state, team).
         step: Takes a table and a numpy Generator, and returns the next table.
         seed: The seed of the start states and of the Generator.
 
@@ -50,19 +61,20 @@ def examine_kernel(fiber: Fiber, step: StepFunction, seed: int = 1) -> KernelFin
         KernelOutputError: ``step`` returned something other than a table.
     """
     try:
-        return run_stages(KernelProbe(fiber, step, seed))
+        return run_stages(KernelProbe(fiber, step, seed), wins_by_state)
     except OutsideFiberError as error:
         findings: KernelFindings = error.args[0]
         return findings
 
 
-def run_stages(probe: KernelProbe) -> KernelFindings:
+def run_stages(probe: KernelProbe, wins_by_state: FloatArray) -> KernelFindings:
     """Take more steps until the kernel fails or passes, or a limit on their number is reached."""
     fiber = probe.fiber
-    states = np.arange(len(fiber.tables))
+    states = np.arange(len(fiber))
     # Boundary bugs occur in improbable states, so every state is a start at least once.
     probe.step_from(np.resize(states, max(len(states), INITIAL_CALL_COUNT)))
-    statistics = build_statistics(fiber) | build_bug_statistics(fiber, probe.transitions.edges)
+    statistics = build_statistics(fiber, wins_by_state)
+    statistics |= build_bug_statistics(fiber, probe.transitions.edges)
     min_call_count = min(MIN_CALL_COUNT, STAGES[0][0] + MIN_CALLS_PER_STATE * len(states))
 
     for call_count, suspicious_z in STAGES:
@@ -88,7 +100,7 @@ def run_stages(probe: KernelProbe) -> KernelFindings:
 def extend_sample(probe: KernelProbe, call_count: int) -> None:
     """Step ``call_count`` times from the target, and a fraction of that in each search."""
     probe.step_from_target(call_count)
-    probe.step_from(probe.draw_states(np.ones(len(probe.fiber.tables)), call_count // 10))
+    probe.step_from(probe.draw_states(np.ones(len(probe.fiber)), call_count // 10))
     connectivity.search_for_exits(probe, call_count // 4)
     connectivity.search_for_entries(probe, call_count // 10)
 
@@ -119,9 +131,9 @@ def judge_unbiased_kernel(probe: KernelProbe, test: InvarianceTest) -> KernelFin
     if findings.failures:
         is_separated = connectivity.find_separated_states(probe).any()
         return replace(findings, likely_bug="missing_moves" if is_separated else None)
-    if len(fiber.tables) > 1 and not probe.transitions.move_counts.any():
+    if len(fiber) > 1 and not probe.transitions.move_counts.any():
         has_no_entry = connectivity.find_states_without_entry(probe)
-        unreached = fiber.describe_states("unreached tables", has_no_entry)
+        unreached = StateSet.from_mask("unreached tables", fiber, has_no_entry)
         # A step that draws random numbers may have a move probability too low to observe.
         failure = InsufficientMoves(0, 0) if probe.has_used_rng else unreached
         return replace(findings, failures=[failure], likely_bug="never_moves")
@@ -137,8 +149,8 @@ def judge_unbiased_kernel(probe: KernelProbe, test: InvarianceTest) -> KernelFin
     return replace(
         findings,
         distance_bound=distance,
-        period=compute_graph_period(probe.transitions.edges, len(fiber.tables), fiber.mode),
-        unentered_states=fiber.describe_states("no observed entry", has_no_entry),
+        period=compute_graph_period(probe.transitions.edges, len(fiber), fiber.mode),
+        unentered_states=StateSet.from_mask("no observed entry", fiber, has_no_entry),
     )
 
 
@@ -147,16 +159,16 @@ def find_missing_evidence(
 ) -> Failure | None:
     """Return the reason that the transitions support no pass, whatever the distance bound."""
     fiber = probe.fiber
-    if len(fiber.tables) > MAX_STATE_COUNT:
+    if len(fiber) > MAX_STATE_COUNT:
         return OversizedFiber(MAX_STATE_COUNT)
     has_no_exit = connectivity.find_states_without_exit(probe)
     if has_no_exit.any() and probe.target_move_count < connectivity.MIN_OBSERVED_MOVE_COUNT:
         return InsufficientMoves(probe.target_move_count, test.crossing_count)
     if has_no_exit.any():
-        return fiber.describe_states("no observed exit", has_no_exit)
+        return StateSet.from_mask("no observed exit", fiber, has_no_exit)
     is_avoided = connectivity.find_avoided_states(probe)
     if is_reversible and is_avoided.any():
-        return fiber.describe_states("no observed entry", is_avoided)
+        return StateSet.from_mask("no observed entry", fiber, is_avoided)
     return None
 
 

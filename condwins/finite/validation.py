@@ -1,13 +1,9 @@
-"""Array types, and validation of transition matrices and distributions."""
-
-from typing import Any
+"""Validation of transition matrices and distributions."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-type IntArray = NDArray[np.integer[Any]]
-type FloatArray = NDArray[np.float64]
-type BoolArray = NDArray[np.bool]
+from condwins._numerics.arrays import FloatArray
 
 ROUNDING_TOLERANCE = 1e-9
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import FloatArray
-from .matrices import compute_total_variation
-from .transitions import KernelProbe
+from condwins._numerics.arrays import FloatArray
+from condwins.checks.transitions import KernelProbe
+from condwins.finite.matrices import compute_total_variation
 
 MAX_STATE_COUNT = 2_000  # The cost of inverting the matrix grows with the cube of this.
 BOUND_Z = 2.5

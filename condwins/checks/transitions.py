@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import FloatArray, IntArray
-from .fiber import Fiber
-from .findings import Failure, KernelFindings
-from .steps import StepFunction, call_step
+from condwins._numerics.arrays import FloatArray, IntArray
+from condwins.checks.constraints import find_constraint_violations
+from condwins.checks.findings import Failure, KernelFindings
+from condwins.fiber import Fiber
+from condwins.steps import StepFunction, call_step
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ class KernelProbe:
         self.rng, self.step_rng = np.random.default_rng(seed).spawn(2)
         self._initial_rng_state = self.step_rng.bit_generator.state
         self.target_edges: IntArray = np.empty((0, 2), dtype=np.int64)
-        self.transitions = Transitions.from_edges(self.target_edges, len(fiber.tables))
+        self.transitions = Transitions.from_edges(self.target_edges, len(fiber))
         self.search_transitions = self.transitions
 
     @property
@@ -128,12 +129,12 @@ class KernelProbe:
         """Return the state after one step from each start, or raise OutsideFiberError."""
         destinations: list[int] = []
         for start in starts.tolist():
-            table = call_step(self.step, self.fiber.tables[start], self.step_rng)
+            table = call_step(self.step, self.fiber.runs[start], self.step_rng)
             state = self.fiber.state_by_table.get(table)
             if state is None:
                 failures: list[Failure] = [
                     replace(violation, start_state=start)
-                    for violation in self.fiber.find_constraint_violations(np.array([table]))
+                    for violation in find_constraint_violations(self.fiber, np.array([table]))
                 ]
                 call_count = self.call_count + len(destinations) + 1
                 raise OutsideFiberError(KernelFindings(call_count, failures))

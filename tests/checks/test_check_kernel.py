@@ -3,9 +3,7 @@ import pytest
 from kernels import BUGS, KernelMatrices, build_step, fill_diagonal, normalize_rows
 from leagues import ORDINARY, parse_season
 
-import condwins
-from condwins import InputError, check_kernel
-from condwins.inference.sampler_check import build_fiber
+from condwins import InputError, check_kernel, enumerate_tables
 
 CHAPTER_7 = parse_season("AB10 AD43 AC20 AC30 AC10 BC43 BC31 BD10 BD01 BD32")
 ONE_CYCLE = parse_season("AB12 AB78 BC32 BC62 CA10 CA31")
@@ -27,7 +25,7 @@ def test_check_kernel_passes_correct_kernel(kernels, name):
     assert check.passed and check.is_reversible and not check.faults and not check.likely_bug
     assert check.verdict == "passed" and check.findings.unentered_states.state_count == 0
     assert 0 < check.distance_bound < 0.1
-    exact = condwins.enumerate_tables(CHAPTER_7, "annis").expected_wins
+    exact = enumerate_tables(CHAPTER_7, "annis").expected_wins
     assert check.wins["exact"].to_dict() == pytest.approx(exact.to_dict())
 
 
@@ -57,14 +55,14 @@ def test_check_kernel_is_inconclusive_for_lazy_kernel(kernels):
 
 @pytest.mark.parametrize(("power", "verdict"), [(1, "inconclusive"), (0.9, "failed")])
 def test_check_kernel_cannot_pass_on_oversized_fiber(power, verdict):
-    fiber = build_fiber(ORDINARY, "annis")
+    fiber = enumerate_tables(ORDINARY, "annis")
     cumulative = (fiber.probability**power).cumsum()
 
     def draw_exact_table(runs, rng):
-        return fiber.tables[cumulative.searchsorted(rng.random() * cumulative[-1])]
+        return fiber.runs[cumulative.searchsorted(rng.random() * cumulative[-1])]
 
     check = check_kernel(ORDINARY, draw_exact_table, "annis")
-    assert check.verdict == verdict and check.findings.sample_size > len(fiber.tables)
+    assert check.verdict == verdict and check.findings.sample_size > len(fiber)
     assert ("too many tables" in check.faults) == (verdict == "inconclusive")
 
 
@@ -81,7 +79,7 @@ def test_check_kernel_passes_periodic_kernel_with_note():
 def test_check_kernel_reports_mass_beyond_tie_barrier():
     kernels = KernelMatrices(TIE_BARRIER)
     check = check_matrix(TIE_BARRIER, kernels.build("metropolis"))
-    mass = kernels.fiber.probability[kernels.fiber.tables[:, 0] < 5].sum()
+    mass = kernels.fiber.probability[kernels.fiber.runs[:, 0] < 5].sum()
     assert list(check.faults) == ["unreached tables"]
     assert f"{min(mass, 1 - mass):.1%}" in check.faults["unreached tables"]
 
@@ -102,7 +100,7 @@ def test_check_kernel_names_improbable_unconnected_table(
     matrix[is_rare] *= not is_exit_blocked
     matrix[:, is_rare] *= not is_entry_blocked
     check = check_matrix(CHAPTER_7, fill_diagonal(matrix))
-    assert str(kernels.fiber.tables[is_rare][0].tolist()) in check.faults[kind]
+    assert str(kernels.fiber.runs[is_rare][0].tolist()) in check.faults[kind]
 
 
 def test_check_kernel_fails_identity_unless_fiber_has_one_table():
@@ -118,8 +116,8 @@ def test_check_kernel_is_inconclusive_for_random_kernel_with_no_observed_move():
 
 @pytest.mark.parametrize(("model", "other"), [("annis", "calibrated"), ("calibrated", "annis")])
 def test_check_kernel_is_strict_only_for_named_model(model, other):
-    fiber = build_fiber(TIE_BARRIER, model)
-    step = build_step(fiber, [fiber.probability] * len(fiber.tables))
+    fiber = enumerate_tables(TIE_BARRIER, model)
+    step = build_step(fiber, [fiber.probability] * len(fiber))
     check = check_kernel(TIE_BARRIER, step)
     assert check.passed and check.model_name == model
     assert check_kernel(TIE_BARRIER, step, model).passed
@@ -127,7 +125,7 @@ def test_check_kernel_is_strict_only_for_named_model(model, other):
 
 
 def test_check_kernel_diagnoses_bug_against_closer_model(kernels):
-    log_weights = build_fiber(CHAPTER_7, "calibrated").log_probability
+    log_weights = enumerate_tables(CHAPTER_7, "calibrated").log_probability
     matrix = kernels.build_metropolis(normalize_rows(kernels.build_proposals()), log_weights)
     check = check_matrix(CHAPTER_7, matrix)
     assert (check.model_name, check.likely_bug) == ("calibrated", "no_hastings")

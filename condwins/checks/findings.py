@@ -1,9 +1,12 @@
-"""The results of checking a sampler, as data. ``condwins.report.sampler_check`` formats them."""
+"""The results of checking a sampler, as data. ``condwins.checks.report`` formats them."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
-from .arrays import FloatArray
+import numpy as np
+
+from condwins._numerics.arrays import BoolArray, FloatArray
+from condwins.fiber import Fiber
 
 type Verdict = Literal["passed", "failed", "inconclusive"]
 
@@ -22,7 +25,7 @@ class Statistic(NamedTuple):
     """Identifies a function of a table.
 
     Attributes:
-        kind: A key of :func:`condwins.finite.statistics.build_statistics`.
+        kind: A key of :func:`condwins.checks.statistics.build_statistics`.
         subject: The state, cell or team that it refers to, or the number of tables in a set.
     """
 
@@ -94,6 +97,13 @@ class StateSet:
     mass: float
     likeliest_state: int
 
+    @classmethod
+    def from_mask(cls, kind: str, fiber: Fiber, is_member: BoolArray) -> Self:
+        """Summarise the states of ``fiber`` that ``is_member`` selects."""
+        mode = int(np.where(is_member, fiber.log_probability, -np.inf).argmax())
+        mass = float(fiber.probability @ is_member)
+        return cls(kind, int(is_member.sum()), mass, mode)
+
 
 @dataclass(frozen=True)
 class BiasedMean:
@@ -148,7 +158,7 @@ class KernelFindings(Findings):
     Attributes:
         excess_mass: For the states that gain most significantly, the estimated probability after
             one step from the target.
-        likely_bug: A key of ``condwins.report.sampler_check.BUG_DESCRIPTIONS``.
+        likely_bug: A key of ``condwins.checks.report.BUG_DESCRIPTIONS``.
         is_reversible: Whether the transitions are consistent with detailed balance.
         period: The period of the observed transition graph.
         distance_bound: An upper confidence limit on the total variation distance between the

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .arrays import BoolArray, FloatArray
-from .transitions import Transitions
+from condwins._numerics.arrays import BoolArray, FloatArray
+from condwins.checks.transitions import Transitions
 
 SMOOTHING_STEP_COUNT = 150
 PRIOR_CROSSING_COUNT = 5  # Keeps a few improbable states with no observed exit from being the cut.

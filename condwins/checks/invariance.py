@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import FloatArray
-from .cuts import find_slowest_cut
-from .findings import BiasedMean, Statistic
-from .statistics import find_biased_means, select_wins
-from .transitions import KernelProbe, Transitions
+from condwins._numerics.arrays import FloatArray
+from condwins.checks.cuts import find_slowest_cut
+from condwins.checks.findings import BiasedMean, Statistic
+from condwins.checks.statistics import find_biased_means, select_wins
+from condwins.checks.transitions import KernelProbe, Transitions
 
 # Two-sided p = 2e-6 for each statistic at each interim analysis.
 CRITICAL_Z = 4.75

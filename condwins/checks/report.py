@@ -1,14 +1,10 @@
-"""The wording of the verdicts of ``check_sampler`` and ``check_kernel``.
-
-The lab runs this module in the browser, so it has the restrictions of ``condwins.finite``.
-"""
+"""The wording of the verdicts of ``check_sampler`` and ``check_kernel``."""
 
 from collections.abc import Sequence
 from math import ceil
 from textwrap import fill
 
-from condwins.finite.fiber import Fiber
-from condwins.finite.findings import (
+from condwins.checks.findings import (
     MAX_DISTANCE,
     BiasedMean,
     ConstraintViolation,
@@ -21,6 +17,8 @@ from condwins.finite.findings import (
     StateSet,
     Statistic,
 )
+from condwins.fiber import Fiber
+from condwins.messages import format_count
 
 LINE_WIDTH = 72
 HEADINGS = {"passed": "Passed", "failed": "Not passed", "inconclusive": "Inconclusive"}
@@ -64,8 +62,8 @@ def format_lines(fiber: Fiber, findings: Findings, tested_models: Sequence[str] 
 def format_title(fiber: Fiber, findings: Findings) -> str:
     """Return the sample size, the size of the fiber and the model."""
     unit = "single step" if isinstance(findings, KernelFindings) else "draw"
-    sample_size = _format_count(findings.sample_size, unit)
-    table_count = _format_count(len(fiber.tables), "possible table")
+    sample_size = format_count(findings.sample_size, unit)
+    table_count = format_count(len(fiber), "possible table")
     return f"{sample_size}, {table_count}, {fiber.model_name} model"
 
 
@@ -104,7 +102,7 @@ def _format_diagnosis(fiber: Fiber, findings: KernelFindings) -> list[str]:
     notes = []
     if findings.excess_mass:
         gains = "; ".join(
-            f"{fiber.tables[state].tolist()} goes from {fiber.probability[state]:.3g} to {mass:.3g}"
+            f"{fiber.runs[state].tolist()} goes from {fiber.probability[state]:.3g} to {mass:.3g}"
             for state, mass in findings.excess_mass.items()
         )
         notes.append(f"Tables that get too much probability in one step: {gains}.")
@@ -150,7 +148,7 @@ def _format_failure(fiber: Fiber, failure: Failure, is_kernel: bool) -> str:
             )
         case ConstraintViolation():
             return (
-                f"from {fiber.tables[failure.start_state].tolist()} the step returned "
+                f"from {fiber.runs[failure.start_state].tolist()} the step returned "
                 f"{failure.table}, where {_format_constraint(fiber, failure)}."
             )
         case InsufficientDraws():
@@ -197,14 +195,14 @@ def _format_states(fiber: Fiber, states: StateSet, is_kernel: bool) -> str:
         "no observed entry": "no step entered {}, although detailed balance would have. The "
         "kernel is reducible, or is not reversible there.",
     }[states.kind]
-    likeliest_table = fiber.tables[states.likeliest_state].tolist()
+    likeliest_table = fiber.runs[states.likeliest_state].tolist()
     sentence = template.format(_format_size(states))
     return f"{sentence} The likeliest such table is {likeliest_table}."
 
 
 def _format_size(states: StateSet) -> str:
     mass = f"{states.mass:.1%}" if states.mass >= 0.001 else f"{states.mass:.1g}"
-    return f"{_format_count(states.state_count, 'table')} of total probability {mass}"
+    return f"{format_count(states.state_count, 'table')} of total probability {mass}"
 
 
 def _format_constraint(fiber: Fiber, violation: ConstraintViolation) -> str:
@@ -221,7 +219,7 @@ def _format_statistic(fiber: Fiber, statistic: Statistic) -> str:
     """Return the subject and the verb of a sentence about the mean of ``statistic``."""
     match statistic:
         case ("table", state):
-            return f"the frequency of the table {fiber.tables[state].tolist()} is"
+            return f"the frequency of the table {fiber.runs[state].tolist()} is"
         case ("tail", table_count):
             return f"the frequency of the {table_count:,} rarest tables is"
         case ("cut", table_count):
@@ -242,11 +240,7 @@ def _format_statistic(fiber: Fiber, statistic: Statistic) -> str:
 
 
 def _format_cell(fiber: Fiber, cell: int) -> str:
-    return " against ".join(fiber.teams[team] for team in fiber.cells[cell])
-
-
-def _format_count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return " against ".join(fiber.cells[cell])
 
 
 def _round_up(bound: float) -> float:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .arrays import FloatArray
-from .fiber import Fiber
-from .findings import Statistic
-from .invariance import MIN_VARIANCE
-from .transitions import Transitions
+from condwins._numerics.arrays import FloatArray
+from condwins.checks.findings import Statistic
+from condwins.checks.invariance import MIN_VARIANCE
+from condwins.checks.transitions import Transitions
+from condwins.fiber import Fiber
 
 MAX_FIT_Z = 4  # A candidate distribution is rejected if any z-score exceeds this.
 MIN_EXCESS_Z = 3

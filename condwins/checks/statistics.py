@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from .arrays import FloatArray, IntArray
-from .fiber import Fiber
-from .findings import BiasedMean, Statistic
+from condwins._numerics.arrays import FloatArray, IntArray
+from condwins.checks.findings import BiasedMean, Statistic
+from condwins.feasibility import is_feasible_table
+from condwins.fiber import Fiber
 
 TESTED_TABLE_COUNT = 24  # This many of the most probable tables are tested individually.
 TAIL_MASSES = (0.01, 0.1, 0.5)  # The least probable tables are tested in groups of these masses.
@@ -12,7 +13,7 @@ MAX_DISTINCT_MOVE_COUNT = 256
 INDICATOR_KINDS = ("table", "tail")
 
 
-def build_statistics(fiber: Fiber) -> dict[Statistic, FloatArray]:
+def build_statistics(fiber: Fiber, wins_by_state: FloatArray) -> dict[Statistic, FloatArray]:
     """Return the value in each state of the statistics that every check tests.
 
     The kinds are ``"table"`` and ``"tail"`` (indicators), ``"cell"``, ``"log_probability"`` and
@@ -25,9 +26,9 @@ def build_statistics(fiber: Fiber) -> dict[Statistic, FloatArray]:
     statistics = {
         **{Statistic("table", int(state)): states == state for state in order[:TESTED_TABLE_COUNT]},
         **{Statistic("tail", int(tail.sum())): tail for tail in tails},
-        **{Statistic("cell", cell): runs for cell, runs in enumerate(fiber.tables.T)},
+        **{Statistic("cell", cell): runs for cell, runs in enumerate(fiber.runs.T)},
         Statistic("log_probability"): fiber.log_probability,
-        **{Statistic("wins", team): wins for team, wins in enumerate(fiber.expected_wins.T)},
+        **{Statistic("wins", team): wins for team, wins in enumerate(wins_by_state.T)},
     }
     return {statistic: values.astype(np.float64) for statistic, values in statistics.items()}
 
@@ -43,16 +44,16 @@ def build_bug_statistics(fiber: Fiber, edges: IntArray) -> dict[Statistic, Float
         fiber: The tables.
         edges: Some transitions of the kernel, shape (edge, 2), from which its moves are inferred.
     """
-    neighbour_count, tie_count = np.zeros((2, len(fiber.tables)))
+    neighbour_count, tie_count = np.zeros((2, len(fiber)))
     for move in infer_moves(fiber, edges):
-        proposals = fiber.tables + move
+        proposals = fiber.runs + move
         is_non_negative = (proposals >= 0).all(axis=1)
-        needs_tie = fiber.find_tied_pairs(proposals).any(axis=1)
-        neighbour_count += is_non_negative & ~needs_tie
-        tie_count += is_non_negative & needs_tie
-    is_zero = (fiber.tables == 0).astype(np.float64)
+        is_feasible = is_feasible_table(fiber.cell_games[::2], proposals)
+        neighbour_count += is_feasible
+        tie_count += is_non_negative & ~is_feasible
+    is_zero = (fiber.runs == 0).astype(np.float64)
     return {
-        Statistic("log_games_factor"): fiber.tables @ np.log(fiber.games),
+        Statistic("log_games_factor"): fiber.runs @ np.log(fiber.cell_games),
         Statistic("neighbour_count"): neighbour_count,
         Statistic("tie_count"): tie_count,
         **{Statistic("zero_cell", cell): values for cell, values in enumerate(is_zero.T)},
@@ -61,7 +62,7 @@ def build_bug_statistics(fiber: Fiber, edges: IntArray) -> dict[Statistic, Float
 
 def infer_moves(fiber: Fiber, edges: IntArray) -> IntArray:
     """Return the observed changes, in both directions, that do not contain a smaller one."""
-    changes = fiber.tables[edges[:, 1]] - fiber.tables[edges[:, 0]]
+    changes = fiber.runs[edges[:, 1]] - fiber.runs[edges[:, 0]]
     changes = np.unique(np.vstack([changes, -changes])[np.tile(changes.any(axis=1), 2)], axis=0)
     moves = changes[np.argsort(np.abs(changes).sum(axis=1), stable=True)[:MAX_DISTINCT_MOVE_COUNT]]
     contains = ((moves[:, None] - moves) * moves >= 0).all(axis=2)

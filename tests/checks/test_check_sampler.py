@@ -7,7 +7,7 @@ import pytest
 from leagues import parse_season
 
 import condwins
-from condwins.inference.sampler_check import check_sampler
+from condwins import check_sampler
 
 # One cycle, so the fiber is a path.
 ONE_CYCLE = parse_season("AB51 AB23 BC42 BC31 CA43 CA23")

@@ -13,6 +13,7 @@ from kernels import (
 from leagues import parse_season
 
 from condwins import Season
+from condwins.checks.findings import StateSet
 from condwins.finite import compute_spectral_gap
 from condwins.teaching.leagues import tiny_games
 
@@ -54,7 +55,7 @@ def test_bug_is_reported_wherever_it_shifts_the_target(random_kernels, bug):
 
 @pytest.mark.parametrize("cell", range(4))
 def test_bias_across_bottleneck_fails(kernel_matrices, cell):
-    is_inside = kernel_matrices.select_half(kernel_matrices.fiber.tables[:, cell])
+    is_inside = kernel_matrices.select_half(kernel_matrices.fiber.runs[:, cell])
     matrix = kernel_matrices.build_bottleneck(is_inside, crossing_rate=0.05, weight_factor=2)
     assert kernel_matrices.compute_bias(matrix) > 0.15
     assert examine_matrix(kernel_matrices.fiber, matrix).verdict == "failed"
@@ -73,7 +74,7 @@ def test_bias_across_irregular_bottleneck_fails(kernel_matrices):
 def test_narrow_bottleneck_gets_no_wrong_verdict(
     kernel_matrices, crossing_rate, weight_factor, wrong_verdict
 ):
-    is_inside = kernel_matrices.select_half(kernel_matrices.fiber.tables[:, 0])
+    is_inside = kernel_matrices.select_half(kernel_matrices.fiber.runs[:, 0])
     matrix = kernel_matrices.build_bottleneck(is_inside, crossing_rate, weight_factor)
     assert examine_matrix(kernel_matrices.fiber, matrix).verdict != wrong_verdict
 
@@ -94,8 +95,8 @@ def test_absorbing_table_fails(kernel_matrices, probability):
     findings = examine_matrix(
         kernel_matrices.fiber, kernel_matrices.build_blocked(is_closed, ~is_closed)
     )
-    assert findings.failures[0] == kernel_matrices.fiber.describe_states(
-        "absorbing tables", is_closed
+    assert findings.failures[0] == StateSet.from_mask(
+        "absorbing tables", kernel_matrices.fiber, is_closed
     )
 
 
@@ -106,7 +107,7 @@ def test_closed_class_of_improbable_tables_fails(kernel_matrices):
         kernel_matrices.fiber, kernel_matrices.build_blocked(is_neighbour, ~is_neighbour)
     )
     assert findings.failures == [
-        kernel_matrices.fiber.describe_states("absorbing tables", is_neighbour)
+        StateSet.from_mask("absorbing tables", kernel_matrices.fiber, is_neighbour)
     ]
 
 
@@ -126,7 +127,7 @@ def test_table_without_entry_does_not_pass(kernel_matrices, probability, kind):
     findings = examine_matrix(
         kernel_matrices.fiber, kernel_matrices.build_blocked(~is_transient, is_transient)
     )
-    assert findings.failures[0] == kernel_matrices.fiber.describe_states(kind, is_transient)
+    assert findings.failures[0] == StateSet.from_mask(kind, kernel_matrices.fiber, is_transient)
 
 
 @pytest.mark.parametrize("move_rate", [1e-2, 1e-3, 1e-4, 1e-6])

@@ -6,12 +6,12 @@ with further evidence, and otherwise leaves the check inconclusive.
 
 import numpy as np
 
-from .arrays import BoolArray, FloatArray, IntArray
-from .fiber import Fiber
-from .findings import Failure
-from .graph import compute_distances, label_components
-from .statistics import infer_moves
-from .transitions import KernelProbe, Transitions
+from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
+from condwins.checks.findings import Failure, StateSet
+from condwins.checks.statistics import infer_moves
+from condwins.checks.transitions import KernelProbe, Transitions
+from condwins.fiber import Fiber
+from condwins.finite.graph import compute_distances
 
 SEARCH_ROUND_COUNT = 4
 MIN_OBSERVED_MOVE_COUNT = 1_000  # With fewer, the kernel's set of moves is taken as unknown.
@@ -25,13 +25,13 @@ SUSPICIOUS_LOG_LIKELIHOOD_RATIO = 5  # This only withholds a pass, so it needs l
 def find_states_without_exit(probe: KernelProbe) -> BoolArray:
     """Return a mask of the states with no observed path to the mode."""
     edges = probe.transitions.edges[:, ::-1]
-    return compute_distances(edges, len(probe.fiber.tables), probe.fiber.mode) < 0
+    return compute_distances(edges, len(probe.fiber), probe.fiber.mode) < 0
 
 
 def find_states_without_entry(probe: KernelProbe) -> BoolArray:
     """Return a mask of the states with no observed path from the mode."""
     edges = probe.transitions.edges
-    return compute_distances(edges, len(probe.fiber.tables), probe.fiber.mode) < 0
+    return compute_distances(edges, len(probe.fiber), probe.fiber.mode) < 0
 
 
 def search_for_exits(probe: KernelProbe, call_count: int) -> None:
@@ -74,7 +74,9 @@ def find_connectivity_failures(probe: KernelProbe) -> list[Failure]:
     """Return the evidence that the kernel is reducible, with at most one failure of each kind."""
     is_unreached = find_separated_states(probe) | find_transient_states(probe)
     masks = {"unreached tables": is_unreached, "absorbing tables": find_absorbing_states(probe)}
-    return [probe.fiber.describe_states(kind, mask) for kind, mask in masks.items() if mask.any()]
+    return [
+        StateSet.from_mask(kind, probe.fiber, mask) for kind, mask in masks.items() if mask.any()
+    ]
 
 
 def find_separated_states(probe: KernelProbe) -> BoolArray:
@@ -88,10 +90,10 @@ def find_separated_states(probe: KernelProbe) -> BoolArray:
         probe.target_move_count < MIN_OBSERVED_MOVE_COUNT
         or not find_states_without_exit(probe).any()
     ):
-        return np.zeros(len(fiber.tables), dtype=bool)
+        return np.zeros(len(fiber), dtype=bool)
     edges = probe.transitions.edges
     edges = np.vstack([edges, find_move_edges(fiber, infer_moves(fiber, edges))])
-    labels = label_components(edges, len(fiber.tables))
+    labels = label_connected_states(edges, len(fiber))
     is_separated = labels != np.bincount(labels, fiber.probability).round(12).argmax()
     return np.asarray(is_separated & (fiber.probability @ is_separated >= MIN_UNREACHED_MASS))
 
@@ -99,8 +101,8 @@ def find_separated_states(probe: KernelProbe) -> BoolArray:
 def find_move_edges(fiber: Fiber, moves: IntArray) -> IntArray:
     """Return the pairs of states that differ by one of ``moves``, shape (edge, 2)."""
     # The hash is linear, modulo 2**64, so that of table + move is the sum of their hashes.
-    coefficients = np.random.default_rng(0).integers(2**63, size=len(fiber.cells))
-    hashes = fiber.tables @ coefficients
+    coefficients = np.random.default_rng(0).integers(2**63, size=len(fiber.observed))
+    hashes = fiber.runs @ coefficients
     edges = []
     for move_hash in moves @ coefficients:
         _, sources, destinations = np.intersect1d(hashes + move_hash, hashes, return_indices=True)
@@ -113,7 +115,7 @@ def find_transient_states(probe: KernelProbe) -> BoolArray:
 
     Under invariance, such a step is as likely to enter a state as to leave it.
     """
-    transitions = Transitions.from_edges(probe.target_edges, len(probe.fiber.tables))
+    transitions = Transitions.from_edges(probe.target_edges, len(probe.fiber))
     entry_counts, exit_counts = transitions.count_moves()
     return np.asarray((entry_counts == 0) & (exit_counts >= MIN_UNBALANCED_EXIT_COUNT))
 
@@ -150,3 +152,14 @@ def find_avoided_states(probe: KernelProbe) -> BoolArray:
     expected_counts = reverse_probabilities * transitions.start_counts[transitions.destinations]
     evidence = transitions.counts * np.log1p(expected_counts / transitions.counts)
     return transitions.sum_by_state(transitions.sources, evidence) > SUSPICIOUS_LOG_LIKELIHOOD_RATIO
+
+
+def label_connected_states(edges: IntArray, state_count: int) -> IntArray:
+    """Label each state with the smallest state of its weakly connected component."""
+    labels = np.arange(state_count)
+    while (labels[edges[:, 0]] != labels[edges[:, 1]]).any():
+        endpoints = labels[edges]
+        np.minimum.at(labels, endpoints.max(axis=1), endpoints.min(axis=1))
+        while (labels != labels[labels]).any():
+            labels = labels[labels]
+    return labels

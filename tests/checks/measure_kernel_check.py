@@ -1,4 +1,4 @@
-"""Count check_kernel's verdicts: PYTHONPATH=tests python tests/finite/measure_kernel_check.py"""
+"""Count check_kernel's verdicts: PYTHONPATH=tests python tests/checks/measure_kernel_check.py"""
 
 from collections import Counter, defaultdict
 
@@ -21,7 +21,7 @@ def generate_matrices(kernels, rng):
         yield "chapter 7", kernels.build(name)
     yield "lazy", fill_diagonal(10 ** rng.uniform(-6, -1) * kernels.build("gibbs"))
     for weight_factor in 1, rng.uniform(1.05, 1.5), 2:
-        tables = kernels.fiber.tables
+        tables = kernels.fiber.runs
         values = tables @ rng.normal(size=tables.shape[1])
         is_inside = kernels.select_half(values if rng.random() < 0.5 else rng.permutation(values))
         crossing_rate = 10 ** rng.uniform(-3, -0.5)

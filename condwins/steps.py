@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import IntArray
+from condwins._numerics.arrays import IntArray
 
 type StepFunction = Callable[[IntArray, np.random.Generator], ArrayLike]
 type Table = tuple[int, ...]

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from condwins.checks.invariance import estimate_drift
+from condwins.checks.transitions import Transitions
 from condwins.finite import build_metropolis_matrix
-from condwins.finite.invariance import estimate_drift
-from condwins.finite.transitions import Transitions
 
 TARGET = np.array([0.6, 0.3, 0.099, 0.001])
 MATRIX = build_metropolis_matrix(np.full((4, 4), 0.1), TARGET)

@@ -1,0 +1,1 @@
+"""Checks of a user's kernel or draws against an enumerated target. Read ``interface`` first."""
