@@ -23,12 +23,11 @@ def find_moves(fiber):
     incidence = np.hstack(
         [np.eye(len(fiber.teams), dtype=int)[teams] for teams in fiber.cell_teams.T]
     )
-    halves = [
-        np.array(list(product((-1, 0, 1), repeat=len(part)))) for part in np.split(incidence, 2)
-    ]
-    first, second = (half @ part for half, part in zip(halves, np.split(incidence, 2), strict=True))
-    left, right = np.nonzero(~(first[:, None] + second).any(axis=2))
-    moves = np.hstack([halves[0][left], halves[1][right]])
+    # Two sign vectors, one for each half of the cells, form a move if their margins cancel.
+    signs = np.array(list(product((-1, 0, 1), repeat=len(incidence) // 2)))
+    left_margins, right_margins = (signs @ half for half in np.split(incidence, 2))
+    left, right = np.nonzero(~(left_margins[:, None] + right_margins).any(axis=2))
+    moves = np.hstack([signs[left], signs[right]])
     moves = moves[moves.any(axis=1)]
     has_subcycle = (moves @ moves.T == np.abs(moves).sum(axis=1)).sum(axis=1) > 1
     return moves[~has_subcycle]
@@ -42,11 +41,13 @@ class KernelMatrices:
     """The kernels of chapter 7, and other correct ones, for any small league."""
 
     def __init__(self, season):
-        self.fiber = fiber = enumerate_tables(season, "annis")
+        fiber = enumerate_tables(season, "annis")
+        self.fiber = fiber
         self.moves = find_moves(fiber)
-        # The states, followed by the non-negative tables that need a tie.
         self.state_count = len(fiber)
-        tables, index_by_table = fiber.runs.tolist(), dict(fiber.state_by_table)
+        # The states, followed by the non-negative tables that need a tie.
+        tables = fiber.runs.tolist()
+        index_by_table = dict(fiber.state_by_table)
         neighbours = []
         for table in tables:
             neighbours.append([])
@@ -82,9 +83,10 @@ class KernelMatrices:
             updates.append(weights / weights.sum(axis=1, keepdims=True))
         return updates
 
-    def build(self, name):
+    def build_matrix(self, name):
         """Return the transition matrix of one of CORRECT_KERNELS or BUGS."""
-        proposals, count = self.build_proposals(), self.state_count
+        proposals = self.build_proposals()
+        state_count = self.state_count
         metropolis = self.build_metropolis(proposals)
         match name:
             case "metropolis":
@@ -102,15 +104,17 @@ class KernelMatrices:
             case "wrong_weight":
                 return self.build_metropolis(proposals, -self.log_factorials)
             case "missing_moves":
-                is_rectangle = np.abs(self.moves).sum(axis=1) == 4
-                return self.build_metropolis(self.build_proposals(is_rectangle))
+                is_basic_move = np.abs(self.moves).sum(axis=1) == 4
+                return self.build_metropolis(self.build_proposals(is_basic_move))
             case "accepted_only":
-                return fill_diagonal(normalize_rows(metropolis * (1 - np.eye(count))))
+                return fill_diagonal(normalize_rows(metropolis * (1 - np.eye(state_count))))
             case "repair":
                 step = self.build_metropolis(self.build_proposals(size=len(self.tables)))
-                sweep, ties = np.linalg.matrix_power(step, 5)[:count], step[count:]
-                repair = np.linalg.solve(np.eye(len(ties)) - ties[:, count:], ties[:, :count])
-                return sweep[:, :count] + sweep[:, count:] @ repair
+                sweep, ties = np.linalg.matrix_power(step, 5)[:state_count], step[state_count:]
+                repair = np.linalg.solve(
+                    np.eye(len(ties)) - ties[:, state_count:], ties[:, :state_count]
+                )
+                return sweep[:, :state_count] + sweep[:, state_count:] @ repair
 
     def build_bottleneck(self, is_inside, crossing_rate, weight_factor=1):
         """Return Metropolis with the proposals across a cut thinned, and one side reweighted."""
@@ -122,7 +126,7 @@ class KernelMatrices:
     def build_blocked(self, is_source, is_destination, rate=0):
         """Return Metropolis with the moves from one mask to another scaled by ``rate``."""
         factors = np.where(np.outer(is_source, is_destination), rate, 1)
-        return fill_diagonal(self.build("metropolis") * factors)
+        return fill_diagonal(self.build_matrix("metropolis") * factors)
 
     def select_half(self, values):
         """Return a mask of the states with the lowest ``values``, of probability about 1/2."""

@@ -25,55 +25,61 @@ SEED = 1
 MAX_OUTPUT_LENGTH = 10_000
 MAX_MESSAGE_LENGTH = 2_000
 
-type Send = Callable[[dict[str, object]], None]
+type MessageSender = Callable[[dict[str, object]], None]
 
 
 class OutputStream(io.TextIOBase):
     """Sends the first MAX_OUTPUT_LENGTH printed characters to the page, as they are written."""
 
-    def __init__(self, send: Send) -> None:
-        self.send, self.remaining_length = send, MAX_OUTPUT_LENGTH
+    def __init__(self, send_message: MessageSender) -> None:
+        self.send_message = send_message
+        self.remaining_length = MAX_OUTPUT_LENGTH
 
     def write(self, text: str) -> int:
         if self.remaining_length > 0:
             suffix = "\n[Further output is omitted.]" if len(text) >= self.remaining_length else ""
-            self.send({"type": "output", "text": text[: self.remaining_length] + suffix})
+            self.send_message({"type": "output", "text": text[: self.remaining_length] + suffix})
             self.remaining_length -= len(text)
         return len(text)
 
 
-def run_lab(source: str, fiber_json: str, cycles_json: str, post: Callable[[str], None]) -> None:
+def run_lab(
+    source: str, fiber_json: str, cycles_json: str, post_json: Callable[[str], None]
+) -> None:
     """Record and check the kernel that ``source`` defines.
 
     Args:
         source: The reader's code.
         fiber_json: The fields of a ``Fiber``, and ``wins_by_state``.
         cycles_json: Every cycle of the league, as a list of signs for each cell.
-        post: Called with each message for the page, as JSON. The last is a verdict or an error.
+        post_json: Receives each message for the page. The last is a verdict or an error.
     """
 
-    def send(message: dict[str, object]) -> None:
-        post(json.dumps(message))
+    def send_message(message: dict[str, object]) -> None:
+        post_json(json.dumps(message))
 
     fiber, wins_by_state = decode_fiber(fiber_json)
     names = build_league_names(fiber, np.array(json.loads(cycles_json), dtype=np.int64))
-    sys.modules["league"] = league = ModuleType("league")
+    league = ModuleType("league")
     vars(league).update(names)
+    sys.modules["league"] = league
     namespace = {"__name__": "__main__", "np": np, **names}
     linecache.cache[SOURCE_NAME] = len(source), None, source.splitlines(keepends=True), SOURCE_NAME
-    output = OutputStream(send)
+    output = OutputStream(send_message)
     try:
         with redirect_stdout(output), redirect_stderr(output):
             exec(compile(source, SOURCE_NAME, "exec"), namespace)
-            if not callable(step := namespace.get("step")):
+            step = namespace.get("step")
+            if not callable(step):
                 raise NameError("The code must define a function step(runs, rng).")
-            send({"type": "recording", "recording": record_kernel(fiber, step, STEP_COUNT, SEED)})
+            recording = record_kernel(fiber, step, STEP_COUNT, SEED)
+            send_message({"type": "recording", "recording": recording})
             findings = examine_kernel(fiber, wins_by_state, step, SEED)
     except BaseException as error:  # SystemExit too must leave the interpreter usable.
-        send(describe_error(error))
+        send_message(describe_error(error))
     else:
         lines = format_lines(fiber, findings)
-        send({"type": "verdict", "verdict": findings.verdict, "lines": lines})
+        send_message({"type": "verdict", "verdict": findings.verdict, "lines": lines})
 
 
 def decode_fiber(fiber_json: str) -> tuple[Fiber, FloatArray]:

@@ -1,13 +1,13 @@
 """Tests whether a kernel's transitions connect every state with the mode, in both directions.
 
-A transition that was not observed may only be rare. So a missing connection is a failure only
-with further evidence, and otherwise leaves the check inconclusive.
+A transition that was not observed may be improbable. So a missing connection fails the kernel
+only with further evidence, and otherwise leaves the check inconclusive.
 """
 
 import numpy as np
 
 from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
-from condwins.checks.findings import Failure, StateSet
+from condwins.checks.findings import Fault, StateSet
 from condwins.checks.statistics import infer_moves
 from condwins.checks.transitions import KernelProbe, Transitions
 from condwins.fiber import Fiber
@@ -19,7 +19,7 @@ MIN_UNREACHED_MASS = 0.001
 # Each of these is the evidence against a correct kernel that a p-value of about 1e-7 gives.
 MIN_LOG_LIKELIHOOD_RATIO = 16
 MIN_UNBALANCED_EXIT_COUNT = 24
-SUSPICIOUS_LOG_LIKELIHOOD_RATIO = 5  # This only withholds a pass, so it needs less evidence.
+INCONCLUSIVE_LOG_LIKELIHOOD_RATIO = 5  # Lower, because it does not fail the kernel.
 
 
 def find_states_without_exit(probe: KernelProbe) -> BoolArray:
@@ -70,8 +70,8 @@ def compute_missing_reverse_probabilities(probe: KernelProbe) -> FloatArray:
     return np.asarray(is_missing * np.minimum(1, ratios * transitions.probabilities))
 
 
-def find_connectivity_failures(probe: KernelProbe) -> list[Failure]:
-    """Return the evidence that the kernel is reducible, with at most one failure of each kind."""
+def find_connectivity_faults(probe: KernelProbe) -> list[Fault]:
+    """Return the evidence that the kernel is reducible, with at most one fault of each kind."""
     is_unreached = find_separated_states(probe) | find_transient_states(probe)
     masks = {"unreached tables": is_unreached, "absorbing tables": find_absorbing_states(probe)}
     return [
@@ -145,17 +145,19 @@ def find_absorbing_states(probe: KernelProbe) -> BoolArray:
     return np.asarray(is_closed & has_no_exit & is_significant)
 
 
-def find_avoided_states(probe: KernelProbe) -> BoolArray:
+def find_states_without_expected_entry(probe: KernelProbe) -> BoolArray:
     """Return a mask of the unentered states that a reversible kernel would likely have entered."""
     transitions = probe.transitions
     reverse_probabilities = compute_missing_reverse_probabilities(probe)
     expected_counts = reverse_probabilities * transitions.start_counts[transitions.destinations]
     evidence = transitions.counts * np.log1p(expected_counts / transitions.counts)
-    return transitions.sum_by_state(transitions.sources, evidence) > SUSPICIOUS_LOG_LIKELIHOOD_RATIO
+    return (
+        transitions.sum_by_state(transitions.sources, evidence) > INCONCLUSIVE_LOG_LIKELIHOOD_RATIO
+    )
 
 
 def label_connected_states(edges: IntArray, state_count: int) -> IntArray:
-    """Label each state with the smallest state of its weakly connected component."""
+    """Label each state with the minimum state of its weakly connected component."""
     labels = np.arange(state_count)
     while (labels[edges[:, 0]] != labels[edges[:, 1]]).any():
         endpoints = labels[edges]

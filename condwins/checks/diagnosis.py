@@ -10,7 +10,7 @@ from condwins.fiber import Fiber
 
 MAX_FIT_Z = 4  # A candidate distribution is rejected if any z-score exceeds this.
 MIN_EXCESS_Z = 3
-# Many bugs move probability toward ties. A repair step does so about as much as it does anything.
+# Many bugs increase "tie_count". For a repair step its z-score is near the maximum of all.
 MIN_TIE_Z_FRACTION = 2 / 3
 REPORTED_STATE_COUNT = 3
 

@@ -27,7 +27,7 @@ class DistanceBound(NamedTuple):
 
     Attributes:
         distance: The limit, at a confidence of at least 99%.
-        relaxation_times: For each state, about how many steps a chain takes to forget that start.
+        relaxation_times: For each start, the approximate number of steps to stationarity.
     """
 
     distance: float
@@ -47,7 +47,7 @@ def compute_distance_bound(probe: KernelProbe) -> DistanceBound:
 
     estimate = compute_total_variation(stationary, target)
     standard_error = compute_max_standard_error(probe, stationary, deviations)
-    # A transition too rare to observe adds its flow times the time that its effect lasts.
+    # An unobserved transition adds at most its flow times the maximum relaxation time.
     relaxation_times = np.abs(deviations).sum(axis=1) / 2
     max_unobserved_flow = MAX_UNOBSERVED_COUNT / len(probe.target_edges)
     unobserved_effect = max_unobserved_flow * float(relaxation_times.max())

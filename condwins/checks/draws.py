@@ -6,7 +6,7 @@ from scipy.stats import t as student_t
 
 from condwins._numerics.arrays import BoolArray, FloatArray, IntArray
 from condwins.checks.constraints import find_constraint_violations
-from condwins.checks.findings import Failure, Findings, InsufficientDraws, StateSet
+from condwins.checks.findings import Fault, Findings, InsufficientDraws, StateSet
 from condwins.checks.statistics import (
     INDICATOR_KINDS,
     build_statistics,
@@ -21,8 +21,8 @@ from condwins.sampler.diagnostics import BatchMeans
 SIGNIFICANCE_LEVEL = 0.001  # For all the means together, and again for the missing mass.
 BATCH_COUNT = 32
 MIN_ESS = 400  # Below this, adjacent batches are correlated and the error is underestimated.
-# A chain finds rare tables later than independent draws, so the missing-mass bound assumes this
-# fraction of its effective sample size.
+# A chain visits fewer distinct tables than independent draws, so the missing-mass bound assumes
+# this fraction of its effective sample size.
 MISSING_MASS_ESS_FRACTION = 0.25
 
 
@@ -49,11 +49,11 @@ def examine_draws(fiber: Fiber, wins_by_state: FloatArray, runs: IntArray) -> Fi
     means, ess = _estimate_means(values, is_indicator, fiber.probability, states)
     if ess < MIN_ESS:
         return Findings(draw_count, [InsufficientDraws(ess, MIN_ESS)])
-    failures = _find_missing_mass(fiber, states, ess)
-    failures += find_biased_means(statistics, means)
+    faults = _find_missing_mass(fiber, states, ess)
+    faults += find_biased_means(statistics, means)
     frequencies = np.bincount(states, minlength=len(fiber)) / draw_count
     misfit = compute_total_variation(frequencies, fiber.probability)
-    return Findings(draw_count, failures, select_wins(statistics, means), misfit)
+    return Findings(draw_count, faults, select_wins(statistics, means), misfit)
 
 
 def _estimate_means(
@@ -75,18 +75,18 @@ def _estimate_means(
     is_capped = is_indicator | (batches.variance <= ZERO_VARIANCE_TOLERANCE)
     min_ess = float(batches.ess.min(where=~is_capped, initial=len(states)))
 
-    # A run that missed a rare table underestimates its error, so the exact variance sets a floor.
+    # An unvisited improbable table makes mcse too low, so the exact variance gives a lower bound.
     ess = np.where(is_capped, batches.ess.clip(0, min_ess), batches.ess)
     error = np.maximum(batches.mcse, np.sqrt((target @ squares + ZERO_VARIANCE_TOLERANCE) / ess))
     tolerance = error * student_t.isf(SIGNIFICANCE_LEVEL / 2 / len(exact), BATCH_COUNT - 1)
     return np.column_stack([exact, exact + batches.mean, tolerance]), min_ess
 
 
-def _find_missing_mass(fiber: Fiber, states: IntArray, ess: float) -> list[Failure]:
-    """Return a failure if the unvisited states have significantly too much probability."""
+def _find_missing_mass(fiber: Fiber, states: IntArray, ess: float) -> list[Fault]:
+    """Return a fault if the unvisited states have significantly too much probability."""
     target = fiber.probability
-    is_missed = np.bincount(states, minlength=len(target)) == 0
-    mass = float(target[is_missed].sum())
+    is_unvisited = np.bincount(states, minlength=len(target)) == 0
+    mass = float(target[is_unvisited].sum())
     draw_count = ess * MISSING_MASS_ESS_FRACTION
     # n independent draws miss a state with probability exp(−np). Chernoff's bound, minimised over
     # its parameter `tilt`, turns that into a p-value for the missing mass.
@@ -98,4 +98,4 @@ def _find_missing_mass(fiber: Fiber, states: IntArray, ess: float) -> list[Failu
     )
     if log_p_value > np.log(SIGNIFICANCE_LEVEL):
         return []
-    return [StateSet.from_mask("unreached tables", fiber, is_missed)]
+    return [StateSet.from_mask("unreached tables", fiber, is_unvisited)]

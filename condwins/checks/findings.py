@@ -11,7 +11,7 @@ from condwins.fiber import Fiber
 type Verdict = Literal["passed", "failed", "inconclusive"]
 
 MAX_DISTANCE = 0.1  # A kernel passes only if its total variation distance is bounded by this.
-# These kinds of failure are a lack of evidence, and not evidence of a bug.
+# These kinds of fault are a lack of evidence, and not evidence of a bug.
 INCONCLUSIVE_KINDS = (
     "too short to tell",
     "too few moves",
@@ -89,13 +89,13 @@ class StateSet:
             ``"no observed entry"``.
         state_count: The number of states.
         mass: Their total probability under the target.
-        likeliest_state: The most probable of them.
+        mode: The most probable of the states.
     """
 
     kind: str
     state_count: int
     mass: float
-    likeliest_state: int
+    mode: int
 
     @classmethod
     def from_mask(cls, kind: str, fiber: Fiber, is_member: BoolArray) -> Self:
@@ -116,7 +116,7 @@ class BiasedMean:
     tolerance: float
 
 
-type Failure = (
+type Fault = (
     ConstraintViolation
     | InsufficientDraws
     | InsufficientMoves
@@ -132,22 +132,22 @@ class Findings:
 
     Attributes:
         sample_size: The number of draws, or of calls of the kernel.
-        failures: At most one failure of each kind. Empty if the check passed.
+        faults: At most one fault of each kind. Empty if the check passed.
         wins: Each team's exact mean, sampled mean and tolerance, shape (team, 3), if tested.
-        misfit: The size of the bias found, for comparing the models that one sampler fails.
+        misfit: The size of the estimated bias, for ranking the models that one sampler fails.
     """
 
     sample_size: int
-    failures: list[Failure]
+    faults: list[Fault]
     wins: FloatArray | None = None
     misfit: float = 0.0
 
     @property
     def verdict(self) -> Verdict:
-        """Whether there is no failure, evidence of a bug, or only a lack of evidence."""
-        if not self.failures:
+        """Whether there is no fault, evidence of a bug, or only a lack of evidence."""
+        if not self.faults:
             return "passed"
-        is_inconclusive = all(failure.kind in INCONCLUSIVE_KINDS for failure in self.failures)
+        is_inconclusive = all(fault.kind in INCONCLUSIVE_KINDS for fault in self.faults)
         return "inconclusive" if is_inconclusive else "failed"
 
 

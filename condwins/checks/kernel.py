@@ -14,7 +14,7 @@ from condwins.checks.diagnosis import find_excess_mass, find_likely_bug
 from condwins.checks.distance import MAX_STATE_COUNT, compute_distance_bound
 from condwins.checks.findings import (
     MAX_DISTANCE,
-    Failure,
+    Fault,
     InsufficientMoves,
     KernelFindings,
     OversizedFiber,
@@ -27,8 +27,8 @@ from condwins.fiber import Fiber
 from condwins.finite.graph import compute_graph_period
 from condwins.steps import StepFunction
 
-# The check is sequential. Each stage has a total number of steps from the target, and the z-score
-# that justifies another stage. A bias has a z-score that grows with the square root of the steps.
+# The check is sequential. Each stage has a total number of steps from the target, and a z-score
+# above which the check continues. The z-score of a bias grows as the square root of the steps.
 STAGES = (
     *[(call_count, 3.0) for call_count in (12_000, 18_000, 26_000, 36_000, 48_000, 62_000, 80_000)],
     *[(110_000, 3.4), (150_000, 3.8), (200_000, 4.2), (280_000, CRITICAL_Z)],
@@ -38,7 +38,7 @@ MIN_CALL_COUNT = 80_000
 MIN_MOVE_COUNT = 11_000
 # A small fiber needs fewer steps: the first stage, and this many for each state.
 MIN_CALLS_PER_STATE = 2_000
-# After one of these, only a suspicious z-score extends a check that is inconclusive.
+# After one of these, only a z-score above the stage's limit extends an inconclusive check.
 MAX_CALL_COUNT = 200_000
 MAX_MOVE_COUNT = 50_000
 
@@ -77,7 +77,7 @@ def run_stages(probe: KernelProbe, wins_by_state: FloatArray) -> KernelFindings:
     statistics |= build_bug_statistics(fiber, probe.transitions.edges)
     min_call_count = min(MIN_CALL_COUNT, STAGES[0][0] + MIN_CALLS_PER_STATE * len(states))
 
-    for call_count, suspicious_z in STAGES:
+    for call_count, continuation_z in STAGES:
         extend_sample(probe, call_count - len(probe.target_edges))
         test = InvarianceTest(probe, statistics)
         move_count = probe.target_move_count
@@ -87,10 +87,10 @@ def run_stages(probe: KernelProbe, wins_by_state: FloatArray) -> KernelFindings:
         if test.find_biases() and (has_min_sample or test.max_z > 1.5 * CRITICAL_Z):
             return diagnose_bias(probe, test)
         may_be_jump_chain = test.transitions.has_no_repeats and not has_max_sample
-        is_suspicious = test.max_z > suspicious_z or may_be_jump_chain
-        if not has_min_sample or (is_suspicious and call_count < STAGES[-1][0]):
+        needs_more_steps = test.max_z > continuation_z or may_be_jump_chain
+        if not has_min_sample or (needs_more_steps and call_count < STAGES[-1][0]):
             continue
-        findings = judge_unbiased_kernel(probe, test)
+        findings = assess_unbiased_kernel(probe, test)
         is_bound_possible = move_count > 0 and len(states) <= MAX_STATE_COUNT
         if findings.verdict != "inconclusive" or has_max_sample or not is_bound_possible:
             break
@@ -107,10 +107,10 @@ def extend_sample(probe: KernelProbe, call_count: int) -> None:
 
 def diagnose_bias(probe: KernelProbe, test: InvarianceTest) -> KernelFindings:
     """Return the findings for a kernel that does not leave the target invariant."""
-    failures = [*connectivity.find_connectivity_failures(probe), *test.find_biases()]
+    faults = [*connectivity.find_connectivity_faults(probe), *test.find_biases()]
     return KernelFindings(
         probe.call_count,
-        failures,
+        faults,
         test.wins,
         misfit=test.misfit,
         excess_mass=find_excess_mass(test.transitions, probe.fiber.probability),
@@ -119,32 +119,32 @@ def diagnose_bias(probe: KernelProbe, test: InvarianceTest) -> KernelFindings:
     )
 
 
-def judge_unbiased_kernel(probe: KernelProbe, test: InvarianceTest) -> KernelFindings:
+def assess_unbiased_kernel(probe: KernelProbe, test: InvarianceTest) -> KernelFindings:
     """Return the findings for a kernel in which the invariance test found no bias."""
     fiber = probe.fiber
     findings = KernelFindings(
         probe.call_count,
-        connectivity.find_connectivity_failures(probe),
+        connectivity.find_connectivity_faults(probe),
         test.wins,
         is_reversible=test.is_consistent_with_detailed_balance(),
     )
-    if findings.failures:
+    if findings.faults:
         is_separated = connectivity.find_separated_states(probe).any()
         return replace(findings, likely_bug="missing_moves" if is_separated else None)
     if len(fiber) > 1 and not probe.transitions.move_counts.any():
         has_no_entry = connectivity.find_states_without_entry(probe)
         unreached = StateSet.from_mask("unreached tables", fiber, has_no_entry)
         # A step that draws random numbers may have a move probability too low to observe.
-        failure = InsufficientMoves(0, 0) if probe.has_used_rng else unreached
-        return replace(findings, failures=[failure], likely_bug="never_moves")
-    if missing_evidence := find_missing_evidence(probe, test, bool(findings.is_reversible)):
-        return replace(findings, failures=[missing_evidence])
+        fault = InsufficientMoves(0, 0) if probe.has_used_rng else unreached
+        return replace(findings, faults=[fault], likely_bug="never_moves")
+    if inconclusive_fault := find_inconclusive_fault(probe, test, bool(findings.is_reversible)):
+        return replace(findings, faults=[inconclusive_fault])
 
     distance = confirm_distance_bound(probe)
     findings = replace(findings, sample_size=probe.call_count)
     if distance > MAX_DISTANCE:
-        failure = InsufficientMoves(probe.target_move_count, test.crossing_count)
-        return replace(findings, failures=[failure])
+        fault = InsufficientMoves(probe.target_move_count, test.crossing_count)
+        return replace(findings, faults=[fault])
     has_no_entry = connectivity.find_states_without_entry(probe)
     return replace(
         findings,
@@ -154,10 +154,10 @@ def judge_unbiased_kernel(probe: KernelProbe, test: InvarianceTest) -> KernelFin
     )
 
 
-def find_missing_evidence(
+def find_inconclusive_fault(
     probe: KernelProbe, test: InvarianceTest, is_reversible: bool
-) -> Failure | None:
-    """Return the reason that the transitions support no pass, whatever the distance bound."""
+) -> Fault | None:
+    """Return a fault that makes the check inconclusive for any distance bound, or None."""
     fiber = probe.fiber
     if len(fiber) > MAX_STATE_COUNT:
         return OversizedFiber(MAX_STATE_COUNT)
@@ -166,14 +166,14 @@ def find_missing_evidence(
         return InsufficientMoves(probe.target_move_count, test.crossing_count)
     if has_no_exit.any():
         return StateSet.from_mask("no observed exit", fiber, has_no_exit)
-    is_avoided = connectivity.find_avoided_states(probe)
-    if is_reversible and is_avoided.any():
-        return StateSet.from_mask("no observed entry", fiber, is_avoided)
+    lacks_expected_entry = connectivity.find_states_without_expected_entry(probe)
+    if is_reversible and lacks_expected_entry.any():
+        return StateSet.from_mask("no observed entry", fiber, lacks_expected_entry)
     return None
 
 
 def confirm_distance_bound(probe: KernelProbe) -> float:
-    """Return the bound on the distance, after more steps from the states that are left slowest.
+    """Return the bound on the distance, after more steps from the states slowest to relax.
 
     One observation of an improbable exit would otherwise understate their holding times.
     """

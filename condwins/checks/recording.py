@@ -63,7 +63,9 @@ def encode_chain(
         "cells": fiber.cell_teams.tolist(),
         "marginals": [encode_pmf(np.bincount(runs, fiber.probability)) for runs in fiber.runs.T],
         "tables": tables,
-        "outsideFiber": [index_by_table[t] for t in tables if t not in fiber.state_by_table],
+        "outsideFiber": [
+            index_by_table[table] for table in tables if table not in fiber.state_by_table
+        ],
         "chain": [index_by_table[table] for table in chain],
         "proposals": [index_by_table.get(proposal) for proposal in proposals],
         "selectedCell": int(variances.round(9).argmax()),

@@ -8,7 +8,7 @@ from condwins.checks.findings import (
     MAX_DISTANCE,
     BiasedMean,
     ConstraintViolation,
-    Failure,
+    Fault,
     Findings,
     InsufficientDraws,
     InsufficientMoves,
@@ -22,7 +22,7 @@ from condwins.messages import format_count
 
 LINE_WIDTH = 72
 HEADINGS = {"passed": "Passed", "failed": "Not passed", "inconclusive": "Inconclusive"}
-LABELS = {"too short to tell": "too few draws"}  # Every other kind of failure is its own label.
+LABELS = {"too short to tell": "too few draws"}  # Every other kind is its own label.
 
 BUG_DESCRIPTIONS = {
     "accepted_only": "the step never returns its input. If it retries until a proposal is "
@@ -33,8 +33,8 @@ BUG_DESCRIPTIONS = {
     "no_acceptance_test": "every feasible proposal is accepted, so the weights have no effect.",
     "inverted_ratio": "the acceptance ratio is inverted. Divide the proposal's weight by the "
     "current table's.",
-    "repair": "tables next to an infeasible one gain probability, as when extra steps are taken "
-    "only after a sweep that ends on an infeasible table, or such a proposal is drawn again.",
+    "repair": "neighbours of an infeasible table have excess probability, as when extra steps are "
+    "taken only after a sweep that ends on an infeasible table, or such a proposal is redrawn.",
     "missing_moves": "the moves are not a Markov basis. A cycle is missing, or every path "
     "between two sets of tables passes through an infeasible one.",
     "never_moves": "the step always returns its input. Check that a proposal can be accepted, and "
@@ -50,7 +50,7 @@ def format_report(fiber: Fiber, findings: Findings, tested_models: Sequence[str]
 
 
 def format_lines(fiber: Fiber, findings: Findings, tested_models: Sequence[str] = ()) -> list[str]:
-    """Return the verdict's heading, then a line for each failure and each note."""
+    """Return the verdict's heading, then a line for each fault and each note."""
     heading = f"{HEADINGS[findings.verdict]}: {format_title(fiber, findings)}."
     faults = format_faults(fiber, findings)
     fault_lines = [
@@ -63,16 +63,14 @@ def format_title(fiber: Fiber, findings: Findings) -> str:
     """Return the sample size, the size of the fiber and the model."""
     unit = "single step" if isinstance(findings, KernelFindings) else "draw"
     sample_size = format_count(findings.sample_size, unit)
-    table_count = format_count(len(fiber), "possible table")
+    table_count = format_count(len(fiber), "feasible table")
     return f"{sample_size}, {table_count}, {fiber.model_name} model"
 
 
 def format_faults(fiber: Fiber, findings: Findings) -> dict[str, str]:
-    """Return a sentence for each failure, keyed by its kind."""
+    """Return a sentence for each fault, keyed by its kind."""
     is_kernel = isinstance(findings, KernelFindings)
-    return {
-        failure.kind: _format_failure(fiber, failure, is_kernel) for failure in findings.failures
-    }
+    return {fault.kind: _format_fault(fiber, fault, is_kernel) for fault in findings.faults}
 
 
 def format_notes(fiber: Fiber, findings: Findings, tested_models: Sequence[str] = ()) -> list[str]:
@@ -82,17 +80,17 @@ def format_notes(fiber: Fiber, findings: Findings, tested_models: Sequence[str] 
     """
     notes = []
     if isinstance(findings, KernelFindings):
-        notes = _format_diagnosis(fiber, findings) if findings.failures else _format_pass(findings)
+        notes = _format_diagnosis(fiber, findings) if findings.faults else _format_pass(findings)
     elif findings.verdict == "passed" and findings.wins is not None:
         exact, sampled, tolerance = findings.wins.T
         bound = _round_up((abs(sampled - exact) + tolerance).max())
         notes = [f"With 99% confidence, no team's expected wins have a bias above {bound}."]
 
     if tested_models and findings.verdict == "passed":
-        notes.append(f"No model was named. The sampler fits the {fiber.model_name} model.")
+        notes.append(f"No model was specified. The sampler fits the {fiber.model_name} model.")
     elif len(tested_models) > 1 and findings.verdict == "failed":
         notes.append(
-            f"No model was named, and the sampler fits neither {' nor '.join(tested_models)}. "
+            f"No model was specified, and the sampler fits neither {' nor '.join(tested_models)}. "
             f"This report is for the closer, {fiber.model_name}."
         )
     return notes
@@ -105,10 +103,10 @@ def _format_diagnosis(fiber: Fiber, findings: KernelFindings) -> list[str]:
             f"{fiber.runs[state].tolist()} goes from {fiber.probability[state]:.3g} to {mass:.3g}"
             for state, mass in findings.excess_mass.items()
         )
-        notes.append(f"Tables that get too much probability in one step: {gains}.")
+        notes.append(f"Tables with excess probability after one step: {gains}.")
     if findings.likely_bug:
         notes.append(f"Likely bug: {BUG_DESCRIPTIONS[findings.likely_bug]}")
-    elif any(isinstance(failure, BiasedMean) for failure in findings.failures):
+    elif any(isinstance(fault, BiasedMean) for fault in findings.faults):
         notes.append(UNKNOWN_BUG_ADVICE)
     return notes
 
@@ -139,48 +137,49 @@ def _format_pass(findings: KernelFindings) -> list[str]:
     return notes
 
 
-def _format_failure(fiber: Fiber, failure: Failure, is_kernel: bool) -> str:
-    match failure:
+def _format_fault(fiber: Fiber, fault: Fault, is_kernel: bool) -> str:
+    match fault:
         case ConstraintViolation(start_state=None):
             return (
-                f"{failure.draw_count:,} of the draws. The first is draw {failure.draw:,}, "
-                f"{failure.table}, where {_format_constraint(fiber, failure)}."
+                f"{fault.draw_count:,} of the draws. The first is draw {fault.draw:,}, "
+                f"{fault.table}, where {_format_constraint(fiber, fault)}."
             )
         case ConstraintViolation():
             return (
-                f"from {fiber.runs[failure.start_state].tolist()} the step returned "
-                f"{failure.table}, where {_format_constraint(fiber, failure)}."
+                f"from {fiber.runs[fault.start_state].tolist()} the step returned "
+                f"{fault.table}, where {_format_constraint(fiber, fault)}."
             )
         case InsufficientDraws():
             return (
-                f"the effective sample size is at most about {failure.ess:.0f}, and the tests "
-                f"need {failure.min_ess}. Make more draws. If it does not grow, a chain is stuck."
+                f"the effective sample size is at most about {fault.ess:.0f}, and the tests "
+                f"need {fault.min_ess}. Increase the number of draws. If the effective sample size "
+                "does not increase, a chain is not mixing."
             )
         case InsufficientMoves(move_count=0):
             return "no step from the target moved. The kernel is reducible, or almost never moves."
         case InsufficientMoves():
             return (
-                f"no test found a bias, but {failure.move_count:,} steps from the target moved, "
-                f"and {failure.crossing_count:,} crossed the slowest cut. That does not exclude a "
+                f"no test found a bias, but {fault.move_count:,} steps from the target moved, "
+                f"and {fault.crossing_count:,} crossed the slowest cut. That does not exclude a "
                 f"bias of {MAX_DISTANCE} in total variation. Check a step that repeats this one "
                 "many times, or use a smaller league."
             )
         case OversizedFiber():
             return (
                 "no test found a bias, but its size can be bounded only on a league with at most "
-                f"{failure.max_state_count:,} tables. Use a smaller league."
+                f"{fault.max_state_count:,} tables. Use a smaller league."
             )
         case StateSet():
-            return _format_states(fiber, failure, is_kernel)
+            return _format_states(fiber, fault, is_kernel)
         case BiasedMean():
             prefix = {
-                "too peaked": "likely tables are oversampled: ",
-                "too flat": "likely tables are undersampled: ",
-            }.get(failure.kind, "")
+                "too peaked": "probable tables are oversampled: ",
+                "too flat": "probable tables are undersampled: ",
+            }.get(fault.kind, "")
             return (
                 f"{prefix}{'after one step from the target, ' if is_kernel else ''}"
-                f"{_format_statistic(fiber, failure.statistic)} {failure.sampled:.4g}, "
-                f"not {failure.exact:.4g} ± {failure.tolerance:.2g}."
+                f"{_format_statistic(fiber, fault.statistic)} {fault.sampled:.4g}, "
+                f"not {fault.exact:.4g} ± {fault.tolerance:.2g}."
             )
 
 
@@ -191,13 +190,13 @@ def _format_states(fiber: Fiber, states: StateSet, is_kernel: bool) -> str:
         else "the draws omit {}. Check that the moves connect the fiber.",
         "absorbing tables": "the chain enters a set of {}, and never leaves.",
         "no observed exit": "no path was found from {} to the mode. The kernel is reducible, "
-        "or a transition is too rare to observe.",
-        "no observed entry": "no step entered {}, although detailed balance would have. The "
+        "or a transition is too improbable to observe.",
+        "no observed entry": "no step entered {}, contrary to detailed balance. The "
         "kernel is reducible, or is not reversible there.",
     }[states.kind]
-    likeliest_table = fiber.runs[states.likeliest_state].tolist()
+    mode_table = fiber.runs[states.mode].tolist()
     sentence = template.format(_format_size(states))
-    return f"{sentence} The likeliest such table is {likeliest_table}."
+    return f"{sentence} The most probable such table is {mode_table}."
 
 
 def _format_size(states: StateSet) -> str:
@@ -221,7 +220,7 @@ def _format_statistic(fiber: Fiber, statistic: Statistic) -> str:
         case ("table", state):
             return f"the frequency of the table {fiber.runs[state].tolist()} is"
         case ("tail", table_count):
-            return f"the frequency of the {table_count:,} rarest tables is"
+            return f"the frequency of the {table_count:,} least probable tables is"
         case ("cut", table_count):
             return f"the frequency of the {table_count:,} tables on one side of the slowest cut is"
         case ("cell", cell):

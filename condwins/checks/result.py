@@ -24,7 +24,7 @@ class SamplerCheck:
 
     @property
     def passed(self) -> bool:
-        """Whether there was enough evidence to judge, and no test failed."""
+        """Whether the evidence was sufficient, and no test failed."""
         return self.verdict == "passed"
 
     @property
@@ -41,9 +41,9 @@ class SamplerCheck:
     def faults(self) -> dict[str, str]:
         """A sentence for each reason that the check did not pass, keyed by its kind.
 
-        The kinds of failure are ``"negative runs"``, ``"broken margins"``, ``"infeasible tables"``,
+        A failed check has ``"negative runs"``, ``"broken margins"``, ``"infeasible tables"``,
         ``"unreached tables"``, ``"absorbing tables"``, ``"too flat"``, ``"too peaked"``,
-        ``"wrong frequencies"`` and ``"wrong wins"``. An inconclusive check has
+        ``"wrong frequencies"`` or ``"wrong wins"``. An inconclusive check has
         ``"too short to tell"`` for draws. For a kernel it has ``"too few moves"``,
         ``"too many tables"``, ``"no observed exit"`` or ``"no observed entry"``.
         """

@@ -70,7 +70,7 @@ def infer_moves(fiber: Fiber, edges: IntArray) -> IntArray:
 
 
 def find_biased_means(statistics: list[Statistic], means: FloatArray) -> list[BiasedMean]:
-    """Return, for each kind of failure, the mean that exceeds its tolerance by the largest factor.
+    """Return, for each kind of fault, the mean that exceeds its tolerance by the largest factor.
 
     Args:
         statistics: The statistics that were tested.
@@ -78,14 +78,14 @@ def find_biased_means(statistics: list[Statistic], means: FloatArray) -> list[Bi
     """
     exact, sampled, tolerance = means.T
     excess = ((sampled - exact) / tolerance).round(6)
-    failures: dict[str, BiasedMean] = {}
+    faults: dict[str, BiasedMean] = {}
     for index in np.argsort(-np.abs(excess), stable=True)[: (np.abs(excess) > 1).sum()]:
         kind = {
             "log_probability": "too peaked" if excess[index] > 0 else "too flat",
             "wins": "wrong wins",
         }.get(statistics[index].kind, "wrong frequencies")
-        failures.setdefault(kind, BiasedMean(kind, statistics[index], *means[index].tolist()))
-    return [failures[kind] for kind in sorted(failures)]
+        faults.setdefault(kind, BiasedMean(kind, statistics[index], *means[index].tolist()))
+    return [faults[kind] for kind in sorted(faults)]
 
 
 def select_wins(statistics: list[Statistic], means: FloatArray) -> FloatArray:

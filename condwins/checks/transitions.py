@@ -7,7 +7,7 @@ import numpy as np
 
 from condwins._numerics.arrays import FloatArray, IntArray
 from condwins.checks.constraints import find_constraint_violations
-from condwins.checks.findings import Failure, KernelFindings
+from condwins.checks.findings import Fault, KernelFindings
 from condwins.fiber import Fiber
 from condwins.steps import StepFunction, call_step
 
@@ -132,12 +132,12 @@ class KernelProbe:
             table = call_step(self.step, self.fiber.runs[start], self.step_rng)
             state = self.fiber.state_by_table.get(table)
             if state is None:
-                failures: list[Failure] = [
+                faults: list[Fault] = [
                     replace(violation, start_state=start)
                     for violation in find_constraint_violations(self.fiber, np.array([table]))
                 ]
                 call_count = self.call_count + len(destinations) + 1
-                raise OutsideFiberError(KernelFindings(call_count, failures))
+                raise OutsideFiberError(KernelFindings(call_count, faults))
             destinations.append(state)
         return destinations
 

@@ -3,6 +3,7 @@ import logging
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from zipfile import ZipFile
 
 import lab_assets
@@ -18,7 +19,7 @@ EXPECTED_DIAGNOSES = {
     "wrong-weight": "omits the factor",
     "rectangles-only": "not a Markov basis",
     "accepted-only": "jump chain",
-    "sweep-and-repair": "next to an infeasible one",
+    "sweep-and-repair": "neighbours of an infeasible table",
     "blank": "always returns its input",
 }
 LAZY_SOURCE = lab_content.read_kernels()["metropolis"].replace(
@@ -91,12 +92,26 @@ def test_session_limits_printed_output(lab_session):
     assert text.endswith("omitted.]") and len(text) < lab_session.MAX_OUTPUT_LENGTH + 50
 
 
-def test_python_archive_imports_without_package(tmp_path):
+@pytest.fixture
+def archive_directory(tmp_path):
     lab_assets.write_python_archive(tmp_path / "lab.zip")
     ZipFile(tmp_path / "lab.zip").extractall(tmp_path)
-    code = "import sys, lab_session; print(sys.modules['condwins'].__file__, *sys.modules)"
-    output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
-    assert output.startswith(str(tmp_path)) and not {"pandas", "scipy", "numba"} & {*output.split()}
+    return tmp_path
+
+
+def test_python_archive_imports_without_package(archive_directory):
+    modules = ", ".join(lab_assets.read_lab_modules())
+    numpy_directory = str(Path(np.__file__).parents[1])
+    code = f"import sys; sys.path.append({numpy_directory!r}); import lab_session, {modules}"
+    # -E and -S disable PYTHONPATH and the editable install, which would supply a missing module.
+    command = [sys.executable, "-ES", "-c", f"{code}; print(*sys.modules)"]
+    output = subprocess.check_output(command, cwd=archive_directory, text=True)
+    assert not {"pandas", "scipy", "numba"} & {*output.split()}
+
+
+def test_python_archive_is_valid_in_python_3_14(archive_directory):
+    options = "--isolated", "--target-version=py314", "--select=F821"
+    subprocess.run([sys.executable, "-m", "ruff", "check", *options, archive_directory], check=True)
 
 
 def test_build_without_npm_omits_only_the_lab(tmp_path, monkeypatch, capsys):

@@ -16,10 +16,10 @@ BIAS_LIMITS = (0.02, 0.1, 1)
 def generate_matrices(kernels, rng):
     """Yield the family and the transition matrix of each kernel on one league."""
     for name in CORRECT_KERNELS:
-        yield "standard", kernels.build(name)
+        yield "standard", kernels.build_matrix(name)
     for name in BUGS:
-        yield "chapter 7", kernels.build(name)
-    yield "lazy", fill_diagonal(10 ** rng.uniform(-6, -1) * kernels.build("gibbs"))
+        yield "chapter 7", kernels.build_matrix(name)
+    yield "lazy", fill_diagonal(10 ** rng.uniform(-6, -1) * kernels.build_matrix("gibbs"))
     for weight_factor in 1, rng.uniform(1.05, 1.5), 2:
         tables = kernels.fiber.runs
         values = tables @ rng.normal(size=tables.shape[1])

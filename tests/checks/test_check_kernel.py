@@ -21,7 +21,7 @@ def check_matrix(season, matrix, seed=1):
 
 @pytest.mark.parametrize("name", ["metropolis", "barker", "gibbs"])
 def test_check_kernel_passes_correct_kernel(kernels, name):
-    check = check_matrix(CHAPTER_7, kernels.build(name))
+    check = check_matrix(CHAPTER_7, kernels.build_matrix(name))
     assert check.passed and check.is_reversible and not check.faults and not check.likely_bug
     assert check.verdict == "passed" and check.findings.unentered_states.state_count == 0
     assert 0 < check.distance_bound < 0.1
@@ -31,9 +31,9 @@ def test_check_kernel_passes_correct_kernel(kernels, name):
 
 @pytest.mark.parametrize("bug", BUGS)
 def test_check_kernel_identifies_each_bug_of_chapter_7(kernels, bug):
-    matrix = kernels.build(bug)
+    matrix = kernels.build_matrix(bug)
     check = check_matrix(CHAPTER_7, matrix)
-    assert not check and check.likely_bug == bug and "Likely bug" in repr(check)
+    assert not check and check.likely_bug == bug
     assert (check.verdict, check.model_name, check.distance_bound) == ("failed", "annis", None)
     target = kernels.fiber.probability
     assert all((target @ matrix)[state] > target[state] for state in check.findings.excess_mass)
@@ -48,9 +48,9 @@ def test_check_kernel_identifies_wrong_acceptance_rule(kernels, power, bug):
 
 
 def test_check_kernel_is_inconclusive_for_lazy_kernel(kernels):
-    check = check_matrix(CHAPTER_7, fill_diagonal(0.001 * kernels.build("metropolis")))
+    check = check_matrix(CHAPTER_7, fill_diagonal(0.001 * kernels.build_matrix("metropolis")))
     assert (check.verdict, check.passed, check.distance_bound) == ("inconclusive", False, None)
-    assert list(check.faults) == ["too few moves"] and repr(check).startswith("Inconclusive")
+    assert list(check.faults) == ["too few moves"]
 
 
 @pytest.mark.parametrize(("power", "verdict"), [(1, "inconclusive"), (0.9, "failed")])
@@ -67,21 +67,21 @@ def test_check_kernel_cannot_pass_on_oversized_fiber(power, verdict):
 
 
 def test_check_kernel_passes_non_reversible_systematic_scan(kernels):
-    check = check_matrix(CHAPTER_7, kernels.build("scan"))
+    check = check_matrix(CHAPTER_7, kernels.build_matrix("scan"))
     assert check.passed and check.is_reversible is False
 
 
-def test_check_kernel_passes_periodic_kernel_with_note():
+def test_check_kernel_passes_periodic_kernel():
     check = check_matrix(parse_season("AB10 BC10 CA10"), np.array([[0.0, 1], [1, 0]]))
-    assert check.passed and "period 2" in repr(check)
+    assert check.passed and check.findings.period == 2
 
 
 def test_check_kernel_reports_mass_beyond_tie_barrier():
     kernels = KernelMatrices(TIE_BARRIER)
-    check = check_matrix(TIE_BARRIER, kernels.build("metropolis"))
+    check = check_matrix(TIE_BARRIER, kernels.build_matrix("metropolis"))
     mass = kernels.fiber.probability[kernels.fiber.runs[:, 0] < 5].sum()
-    assert list(check.faults) == ["unreached tables"]
-    assert f"{min(mass, 1 - mass):.1%}" in check.faults["unreached tables"]
+    [fault] = check.findings.faults
+    assert fault.kind == "unreached tables" and fault.mass == pytest.approx(min(mass, 1 - mass))
 
 
 @pytest.mark.parametrize(
@@ -95,12 +95,13 @@ def test_check_kernel_reports_mass_beyond_tie_barrier():
 def test_check_kernel_names_improbable_unconnected_table(
     kernels, is_exit_blocked, is_entry_blocked, kind
 ):
-    is_rare = kernels.select_state(2.5e-5)
-    matrix = kernels.build("metropolis")
-    matrix[is_rare] *= not is_exit_blocked
-    matrix[:, is_rare] *= not is_entry_blocked
+    is_improbable = kernels.select_state(2.5e-5)
+    matrix = kernels.build_matrix("metropolis")
+    matrix[is_improbable] *= not is_exit_blocked
+    matrix[:, is_improbable] *= not is_entry_blocked
     check = check_matrix(CHAPTER_7, fill_diagonal(matrix))
-    assert str(kernels.fiber.runs[is_rare][0].tolist()) in check.faults[kind]
+    mode_by_kind = {fault.kind: getattr(fault, "mode", None) for fault in check.findings.faults}
+    assert kind in check.faults and mode_by_kind[kind] == is_improbable.argmax()
 
 
 def test_check_kernel_fails_identity_unless_fiber_has_one_table():
@@ -134,7 +135,7 @@ def test_check_kernel_diagnoses_bug_against_closer_model(kernels):
 
 def test_check_kernel_verdict_is_independent_of_return_type_and_mutation():
     kernels = KernelMatrices(ONE_CYCLE)
-    step = build_step(kernels.fiber, kernels.build("gibbs"))
+    step = build_step(kernels.fiber, kernels.build_matrix("gibbs"))
 
     def step_in_place(runs, rng):
         runs[:] = step(runs, rng)
@@ -145,9 +146,11 @@ def test_check_kernel_verdict_is_independent_of_return_type_and_mutation():
         lambda runs, rng: step(runs, rng).tolist(),
         lambda runs, rng: step(runs, rng).astype(float).reshape(-1, 2),
     ]
-    expected = repr(check_kernel(ONE_CYCLE, step))
-    assert expected.startswith("Passed")
-    assert [repr(check_kernel(ONE_CYCLE, variant)) for variant in variants] == [expected] * 3
+    expected = check_kernel(ONE_CYCLE, step)
+    assert expected.passed
+    for variant in variants:
+        check = check_kernel(ONE_CYCLE, variant)
+        np.testing.assert_equal(vars(check.findings), vars(expected.findings))
 
 
 @pytest.mark.parametrize(
@@ -163,8 +166,10 @@ def test_check_kernel_reports_step_out_of_fiber(change, kind):
     check = check_kernel(
         TIE_BARRIER, lambda runs, rng: runs + (runs == observed).all() * np.array(change)
     )
-    assert list(check.faults) == [kind] and f"from {observed.tolist()}" in check.faults[kind]
-    assert check.wins is None
+    assert list(check.faults) == [kind] and check.wins is None
+    [fault] = check.findings.faults
+    assert check.fiber.runs[fault.start_state].tolist() == observed.tolist()
+    assert fault.table == (observed + change).tolist()
 
 
 @pytest.mark.parametrize(

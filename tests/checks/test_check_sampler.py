@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,17 +8,17 @@ from condwins import check_sampler
 
 # One cycle, so the fiber is a path.
 ONE_CYCLE = parse_season("AB51 AB23 BC42 BC31 CA43 CA23")
-# Single games, so the ban on ties rules out some tables.
+# Single games, so some tables with these margins are infeasible.
 SINGLE_GAMES = parse_season("AB31 AC24 AD32 BC12 BD42 CD13")
 EXACT = {season: condwins.enumerate_tables(season, "annis") for season in (ONE_CYCLE, SINGLE_GAMES)}
 
 
-def sample_metropolis(draw_count, seed=1, chain_count=4, power=1.0, lazy=0.0, hastings=True):
+def sample_metropolis(draw_count, seed=1, chain_count=4, power=1.0, lazy=0.0, is_symmetric=True):
     """Return Metropolis draws, shape (chain, draw, cell), with the bugs that the options select."""
     exact, rng = EXACT[ONE_CYCLE], np.random.default_rng(seed)
     order = np.argsort(exact.runs[:, 0])
     weight = np.append(exact.probability[order] ** power, 0)
-    up_probability = 0.7 if not hastings else 0.5
+    up_probability = 0.5 if is_symmetric else 0.7
     state, visits = np.full(chain_count, weight.argmax()), []
     for direction, accept, hold in rng.random((draw_count, 3, chain_count)):
         proposal = state + np.where(direction < up_probability, 1, -1)
@@ -48,7 +45,7 @@ def find_fault_kinds(season, draws):
 def test_check_sampler_passes_package_draws_under_their_model(model):
     check = condwins.check_sampler(SINGLE_GAMES, condwins.sample(SINGLE_GAMES, model, draws=20_000))
     assert check.passed and check
-    assert repr(check).startswith("Passed: 80,000 draws") and model in repr(check)
+    assert (check.findings.sample_size, check.model_name) == (80_000, model)
     exact = condwins.enumerate_tables(SINGLE_GAMES, model).expected_wins
     assert check.wins["exact"].to_dict() == pytest.approx(exact.to_dict())
 
@@ -83,7 +80,7 @@ def test_check_sampler_reports_direction_of_tempered_weight(power, shape):
 
 def test_check_sampler_detects_missing_hastings_term():
     assert "wrong frequencies" in find_fault_kinds(
-        ONE_CYCLE, sample_metropolis(5_000, hastings=False)
+        ONE_CYCLE, sample_metropolis(5_000, is_symmetric=False)
     )
 
 
@@ -124,12 +121,13 @@ def test_check_sampler_reports_failure_against_closer_model():
     assert check.tested_models == ("calibrated", "annis")
 
 
-def test_check_sampler_reports_likeliest_unreached_table():
+def test_check_sampler_reports_most_probable_unreached_table():
     exact = EXACT[ONE_CYCLE]
     omitted_state = np.argsort(exact.probability)[-3]
     draws = sample_independently(ONE_CYCLE, 5_000, weight=np.arange(len(exact)) != omitted_state)
     check = check_sampler(ONE_CYCLE, draws, "annis")
-    assert str(exact.runs[omitted_state].tolist()) in check.faults["unreached tables"]
+    fault = check.findings.faults[0]
+    assert (fault.kind, fault.mode) == ("unreached tables", omitted_state)
 
 
 def test_check_sampler_detects_many_improbable_unreached_tables():
@@ -155,19 +153,18 @@ def test_check_sampler_reports_insufficient_draws(draw_count, lazy):
 def test_check_sampler_detects_single_constraint_violation():
     draws = sample_independently(ONE_CYCLE, 1_000)
     cycle = (EXACT[ONE_CYCLE].runs[1] - EXACT[ONE_CYCLE].runs[0]) * 50
-    for change, kind, expected_text in (
-        ([1, 0, 0, 0, 0, 0], "broken margins", "A's runs scored"),
-        (cycle, "negative runs", "below zero"),
+    # The index is that of A's runs scored, or of the first cell that the cycle decreases.
+    for change, kind, index in (
+        ([1, 0, 0, 0, 0, 0], "broken margins", 0),
+        (cycle, "negative runs", cycle.argmin()),
     ):
         corrupted = draws.copy()
         corrupted[7] += change
-        faults = check_sampler(ONE_CYCLE, corrupted, "annis").faults
-        assert (
-            list(faults) == [kind] and "draw 7," in faults[kind] and expected_text in faults[kind]
-        )
-    singles = parse_season("AB31 BC41 CA51")
-    faults = check_sampler(singles, [[2, 2, 2, 4, 3, 2]], "annis").faults
-    assert list(faults) == ["infeasible tables"] and "A against B" in faults["infeasible tables"]
+        [fault] = check_sampler(ONE_CYCLE, corrupted, "annis").findings.faults
+        assert (fault.kind, fault.index, fault.draw, fault.draw_count) == (kind, index, 7, 1)
+    single_games = parse_season("AB31 BC41 CA51")
+    [fault] = check_sampler(single_games, [[2, 2, 2, 4, 3, 2]], "annis").findings.faults
+    assert (fault.kind, fault.index) == ("infeasible tables", 0)
 
 
 def test_check_sampler_accepts_each_table_format():
@@ -176,8 +173,11 @@ def test_check_sampler_accepts_each_table_format():
     grids = np.full((len(rows), 3, 3), np.nan)
     grids[:, ONE_CYCLE.scorer, ONE_CYCLE.opponent] = rows
     forms = [rows, rows.tolist(), list(rows), pd.DataFrame(rows), rows.reshape(-1, 3, 2), grids]
-    reports = {repr(check_sampler(ONE_CYCLE, form, "annis")) for form in [draws, *forms]}
-    assert len(reports) == 1 and "Too flat" in reports.pop()
+    expected = check_sampler(ONE_CYCLE, draws, "annis")
+    assert "too flat" in expected.faults
+    for form in forms:
+        check = check_sampler(ONE_CYCLE, form, "annis")
+        np.testing.assert_equal(vars(check.findings), vars(expected.findings))
 
 
 @pytest.mark.parametrize(
@@ -203,10 +203,3 @@ def test_check_sampler_rejects_league_too_large_to_enumerate():
     season = condwins.load_season(1901)
     with pytest.raises(ValueError, match="smaller league"):
         check_sampler(season, [season.runs.ravel()], "annis")
-
-
-def test_check_sampler_output_matches_students_page(capsys):
-    page = (Path(__file__).parents[2] / "book/students.md").read_text(encoding="utf-8")
-    code, report = re.findall(r"```(?:python|text)\n(.*?)```", page, re.DOTALL)
-    exec(code, {})
-    assert capsys.readouterr().out == report

@@ -32,7 +32,7 @@ def examine_leagues(random_kernels, name, is_selected):
     """Return the findings for the kernel on each league whose bias is selected."""
     findings = []
     for seed, kernel_matrices in enumerate(random_kernels):
-        matrix = kernel_matrices.build(name)
+        matrix = kernel_matrices.build_matrix(name)
         if is_selected(kernel_matrices.compute_bias(matrix)):
             findings.append(examine_matrix(kernel_matrices.fiber, matrix, seed))
     return findings
@@ -81,7 +81,7 @@ def test_narrow_bottleneck_gets_no_wrong_verdict(
 
 def test_distance_bound_holds_behind_natural_bottleneck():
     kernel_matrices = KernelMatrices(parse_season("AB40 AB12 AC10 AC01 AD30 BC10 BC02 BC03 BD23"))
-    matrix = kernel_matrices.build("wrong_weight")
+    matrix = kernel_matrices.build_matrix("wrong_weight")
     assert compute_spectral_gap(matrix) < 0.002
     findings = examine_matrix(kernel_matrices.fiber, matrix)
     assert findings.verdict != "passed" or findings.distance_bound > kernel_matrices.compute_bias(
@@ -95,18 +95,20 @@ def test_absorbing_table_fails(kernel_matrices, probability):
     findings = examine_matrix(
         kernel_matrices.fiber, kernel_matrices.build_blocked(is_closed, ~is_closed)
     )
-    assert findings.failures[0] == StateSet.from_mask(
+    assert findings.faults[0] == StateSet.from_mask(
         "absorbing tables", kernel_matrices.fiber, is_closed
     )
 
 
 def test_closed_class_of_improbable_tables_fails(kernel_matrices):
-    is_neighbour = kernel_matrices.build("metropolis")[kernel_matrices.select_state(1e-6)][0] > 0
+    is_neighbour = (
+        kernel_matrices.build_matrix("metropolis")[kernel_matrices.select_state(1e-6)][0] > 0
+    )
     assert is_neighbour.sum() > 3 and kernel_matrices.fiber.probability @ is_neighbour < 1e-3
     findings = examine_matrix(
         kernel_matrices.fiber, kernel_matrices.build_blocked(is_neighbour, ~is_neighbour)
     )
-    assert findings.failures == [
+    assert findings.faults == [
         StateSet.from_mask("absorbing tables", kernel_matrices.fiber, is_neighbour)
     ]
 
@@ -127,13 +129,13 @@ def test_table_without_entry_does_not_pass(kernel_matrices, probability, kind):
     findings = examine_matrix(
         kernel_matrices.fiber, kernel_matrices.build_blocked(~is_transient, is_transient)
     )
-    assert findings.failures[0] == StateSet.from_mask(kind, kernel_matrices.fiber, is_transient)
+    assert findings.faults[0] == StateSet.from_mask(kind, kernel_matrices.fiber, is_transient)
 
 
 @pytest.mark.parametrize("move_rate", [1e-2, 1e-3, 1e-4, 1e-6])
 def test_lazy_kernel_is_inconclusive(kernel_matrices, move_rate):
     findings = examine_matrix(
-        kernel_matrices.fiber, fill_diagonal(move_rate * kernel_matrices.build("metropolis"))
+        kernel_matrices.fiber, fill_diagonal(move_rate * kernel_matrices.build_matrix("metropolis"))
     )
     assert findings.verdict == "inconclusive" and findings.distance_bound is None
 

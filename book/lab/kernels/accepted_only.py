@@ -1,4 +1,4 @@
-"""This kernel never wastes a draw on a repeat. Find its bug."""
+"""This kernel retries until a proposal is accepted. Find its bug."""
 
 from math import exp
 

@@ -8,7 +8,7 @@ from league import MOVES, compute_log_weight, is_feasible
 
 @cache
 def find_neighbours(table):
-    return [other for other in table + MOVES if is_feasible(other)]
+    return [runs for runs in table + MOVES if is_feasible(runs)]
 
 
 def step(runs, rng):

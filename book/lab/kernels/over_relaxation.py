@@ -11,11 +11,11 @@ OFFSETS = (SLOPES @ MEANS).tolist()
 
 
 def step(runs, rng):
-    k = int(rng.random() * len(CYCLES))
-    mean_shift = OFFSETS[k] - float(SLOPES[k].dot(runs))
+    index = int(rng.random() * len(CYCLES))
+    mean_shift = OFFSETS[index] - float(SLOPES[index].dot(runs))
     # For each value of the noise, reflecting twice restores the table,
     # so the proposal is symmetric. The noise makes it irreducible.
     noise = 4 * rng.random() - 2
-    proposal = runs + round(2 * mean_shift + noise) * CYCLES[k]
+    proposal = runs + round(2 * mean_shift + noise) * CYCLES[index]
     log_ratio = compute_log_weight(proposal) - compute_log_weight(runs)
     return proposal if rng.random() < exp(log_ratio) else runs

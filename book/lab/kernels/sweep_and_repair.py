@@ -7,9 +7,10 @@ from league import MOVES, compute_log_weight, is_feasible
 
 def step_with_ties(runs, rng):
     candidate = runs + MOVES[int(rng.random() * len(MOVES))]
-    old = compute_log_weight(runs, allow_ties=True)
-    new = compute_log_weight(candidate, allow_ties=True)
-    return candidate if rng.random() < exp(new - old) else runs
+    log_weight = compute_log_weight(runs, allow_ties=True)
+    candidate_log_weight = compute_log_weight(candidate, allow_ties=True)
+    ratio = exp(candidate_log_weight - log_weight)
+    return candidate if rng.random() < ratio else runs
 
 
 def step(runs, rng):
