@@ -8,9 +8,9 @@ import numpy as np
 from leagues import build_season
 from scipy.special import gammaln
 
-from condwins.finite.kernel_check import run_stages
-from condwins.finite.transitions import KernelProbe
-from condwins.inference.sampler_check import build_fiber
+from condwins import enumerate_tables
+from condwins.checks.kernel import run_stages
+from condwins.checks.transitions import KernelProbe
 from condwins.sampler.enumeration import enumerate_fiber
 from condwins.sampler.graph import ScheduleGraph
 
@@ -20,13 +20,14 @@ CORRECT_KERNELS = ("metropolis", "barker", "gibbs", "scan", "lazy")
 
 def find_moves(fiber):
     """Return every simple cycle of the cell graph, in both directions, shape (move, cell)."""
-    incidence = np.hstack([np.eye(len(fiber.teams), dtype=int)[teams] for teams in fiber.cells.T])
-    halves = [
-        np.array(list(product((-1, 0, 1), repeat=len(part)))) for part in np.split(incidence, 2)
-    ]
-    first, second = (half @ part for half, part in zip(halves, np.split(incidence, 2), strict=True))
-    left, right = np.nonzero(~(first[:, None] + second).any(axis=2))
-    moves = np.hstack([halves[0][left], halves[1][right]])
+    incidence = np.hstack(
+        [np.eye(len(fiber.teams), dtype=int)[teams] for teams in fiber.cell_teams.T]
+    )
+    # Two sign vectors, one for each half of the cells, form a move if their margins cancel.
+    signs = np.array(list(product((-1, 0, 1), repeat=len(incidence) // 2)))
+    left_margins, right_margins = (signs @ half for half in np.split(incidence, 2))
+    left, right = np.nonzero(~(left_margins[:, None] + right_margins).any(axis=2))
+    moves = np.hstack([signs[left], signs[right]])
     moves = moves[moves.any(axis=1)]
     has_subcycle = (moves @ moves.T == np.abs(moves).sum(axis=1)).sum(axis=1) > 1
     return moves[~has_subcycle]
@@ -40,11 +41,13 @@ class KernelMatrices:
     """The kernels of chapter 7, and other correct ones, for any small league."""
 
     def __init__(self, season):
-        self.fiber = fiber = build_fiber(season, "annis")
+        fiber = enumerate_tables(season, "annis")
+        self.fiber = fiber
         self.moves = find_moves(fiber)
+        self.state_count = len(fiber)
         # The states, followed by the non-negative tables that need a tie.
-        self.state_count = len(fiber.tables)
-        tables, index_by_table = fiber.tables.tolist(), dict(fiber.state_by_table)
+        tables = fiber.runs.tolist()
+        index_by_table = dict(fiber.state_by_table)
         neighbours = []
         for table in tables:
             neighbours.append([])
@@ -55,7 +58,7 @@ class KernelMatrices:
                 neighbours[-1].append(index_by_table.get(proposal, -1))
         self.tables, self.neighbours = np.array(tables), np.array(neighbours)
         self.log_factorials = gammaln(self.tables + 1).sum(axis=1)
-        self.log_weights = self.tables @ np.log(fiber.games) - self.log_factorials
+        self.log_weights = self.tables @ np.log(fiber.cell_games) - self.log_factorials
 
     def build_proposals(self, is_used=slice(None), size=None):
         size, neighbours = size or self.state_count, self.neighbours[:, is_used]
@@ -71,7 +74,7 @@ class KernelMatrices:
 
     def build_gibbs_updates(self):
         """Return the transition matrix of the Gibbs update along each cycle."""
-        tables, updates = self.fiber.tables, []
+        tables, updates = self.fiber.runs, []
         for move in self.moves[: len(self.moves) // 2]:
             cell = np.abs(move).argmax()
             line_origins = tables - np.outer(tables[:, cell] * move[cell], move)
@@ -80,9 +83,10 @@ class KernelMatrices:
             updates.append(weights / weights.sum(axis=1, keepdims=True))
         return updates
 
-    def build(self, name):
+    def build_matrix(self, name):
         """Return the transition matrix of one of CORRECT_KERNELS or BUGS."""
-        proposals, count = self.build_proposals(), self.state_count
+        proposals = self.build_proposals()
+        state_count = self.state_count
         metropolis = self.build_metropolis(proposals)
         match name:
             case "metropolis":
@@ -100,15 +104,17 @@ class KernelMatrices:
             case "wrong_weight":
                 return self.build_metropolis(proposals, -self.log_factorials)
             case "missing_moves":
-                is_rectangle = np.abs(self.moves).sum(axis=1) == 4
-                return self.build_metropolis(self.build_proposals(is_rectangle))
+                is_basic_move = np.abs(self.moves).sum(axis=1) == 4
+                return self.build_metropolis(self.build_proposals(is_basic_move))
             case "accepted_only":
-                return fill_diagonal(normalize_rows(metropolis * (1 - np.eye(count))))
+                return fill_diagonal(normalize_rows(metropolis * (1 - np.eye(state_count))))
             case "repair":
                 step = self.build_metropolis(self.build_proposals(size=len(self.tables)))
-                sweep, ties = np.linalg.matrix_power(step, 5)[:count], step[count:]
-                repair = np.linalg.solve(np.eye(len(ties)) - ties[:, count:], ties[:, :count])
-                return sweep[:, :count] + sweep[:, count:] @ repair
+                sweep, ties = np.linalg.matrix_power(step, 5)[:state_count], step[state_count:]
+                repair = np.linalg.solve(
+                    np.eye(len(ties)) - ties[:, state_count:], ties[:, :state_count]
+                )
+                return sweep[:, :state_count] + sweep[:, state_count:] @ repair
 
     def build_bottleneck(self, is_inside, crossing_rate, weight_factor=1):
         """Return Metropolis with the proposals across a cut thinned, and one side reweighted."""
@@ -120,7 +126,7 @@ class KernelMatrices:
     def build_blocked(self, is_source, is_destination, rate=0):
         """Return Metropolis with the moves from one mask to another scaled by ``rate``."""
         factors = np.where(np.outer(is_source, is_destination), rate, 1)
-        return fill_diagonal(self.build("metropolis") * factors)
+        return fill_diagonal(self.build_matrix("metropolis") * factors)
 
     def select_half(self, values):
         """Return a mask of the states with the lowest ``values``, of probability about 1/2."""
@@ -154,7 +160,7 @@ def build_step(fiber, matrix):
 
     def step(runs, rng):
         state = fiber.state_by_table[tuple(runs.tolist())]
-        return fiber.tables[successors[state][bisect(thresholds[state], rng.random())]]
+        return fiber.runs[successors[state][bisect(thresholds[state], rng.random())]]
 
     return step
 
@@ -168,12 +174,13 @@ class MatrixProbe(KernelProbe):
 
     def compute_destinations(self, starts):
         indices = self.cumulative.searchsorted(starts + self.step_rng.random(len(starts)))
-        return indices % len(self.fiber.tables)
+        return indices % len(self.fiber)
 
 
 def examine_matrix(fiber, matrix, seed=1):
     """Return the findings of ``check_kernel`` for a transition matrix."""
-    return run_stages(MatrixProbe(fiber, matrix, seed))
+    wins_by_state = fiber.target.compute_expected_wins(fiber.runs)
+    return run_stages(MatrixProbe(fiber, matrix, seed), wins_by_state)
 
 
 def generate_kernels(league_count, max_state_count, seed=1):

@@ -75,4 +75,4 @@ def compute_pair_weights(model, games, scored, allowed):
 ORDINARY = parse_season("AB52 BA31 AC20 CA43 AD12 BC34 CB20 BD51 DB13 CD02 DC41")
 RING = parse_season("AB52 BA41 BC61 CB32 CA54 AC20")
 # Each team plays each other once, and only tables with a tie lie between its possible tables.
-TIE_TRAP = parse_season("AB10 AC02 BC10 CD20 DA12 BD03")
+REDUCIBLE = parse_season("AB10 AC02 BC10 CD20 DA12 BD03")

@@ -1,7 +1,7 @@
 """The coverage of the interval: estimate ± 1.96 Monte Carlo standard errors."""
 
 import numpy as np
-from leagues import ORDINARY, TIE_TRAP
+from leagues import ORDINARY, REDUCIBLE
 from measurement import print_header, print_row
 
 import condwins
@@ -23,6 +23,6 @@ def benchmark_intervals():
         season = condwins.load_season(year)
         expected = condwins.analyze(season, model, seed=10**6, mcse=0.001).table["expected_wins"]
         print_coverage(f"{year}; a run with `mcse=0.001`", season, model, expected, 100)
-    for label, season in ("Four teams", ORDINARY), ("Four teams with a barrier", TIE_TRAP):
+    for label, season in ("Four teams", ORDINARY), ("Four teams with a barrier", REDUCIBLE):
         expected = condwins.enumerate_tables(season, "annis").expected_wins
         print_coverage(f"{label}; enumeration", season, "annis", expected, 400)

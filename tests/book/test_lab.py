@@ -3,6 +3,7 @@ import logging
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from zipfile import ZipFile
 
 import lab_assets
@@ -12,15 +13,13 @@ import pytest
 from kernels import find_moves
 from playwright.sync_api import expect
 
-from condwins.finite.fiber import Fiber
-
 VERDICT_TIMEOUT = 240_000  # Milliseconds, with room for a loaded machine.
 EXPECTED_DIAGNOSES = {
     "no-hastings": "Hastings term. Each table",
     "wrong-weight": "omits the factor",
     "rectangles-only": "not a Markov basis",
     "accepted-only": "jump chain",
-    "sweep-and-repair": "next to an infeasible one",
+    "sweep-and-repair": "neighbours of an infeasible table",
     "blank": "always returns its input",
 }
 LAZY_SOURCE = lab_content.read_kernels()["metropolis"].replace(
@@ -63,12 +62,12 @@ def test_session_reports_inconclusive_verdict(lab_session):
 @pytest.mark.parametrize("name", lab_content.LEAGUES)
 def test_league_module_matches_package(lab_session, name):
     league = lab_content.encode_league(lab_content.LEAGUES[name])
-    fiber = Fiber.from_json(league["fiber"])
+    fiber, _ = lab_session.decode_fiber(league["fiber"])
     names = lab_session.build_league_names(fiber, np.array(json.loads(league["cycles"])))
-    weights = np.exp([names["compute_log_weight"](table) for table in fiber.tables])
+    weights = np.exp([names["compute_log_weight"](table) for table in fiber.runs])
     assert weights / weights.sum() == pytest.approx(fiber.probability)
     assert sorted(names["MOVES"].tolist()) == sorted(find_moves(fiber).tolist())
-    for table in (fiber.tables[:, None] + names["MOVES"]).reshape(-1, len(fiber.cells)).tolist():
+    for table in (fiber.runs[:, None] + names["MOVES"]).reshape(-1, len(fiber.cells)).tolist():
         assert names["is_feasible"](table) == (tuple(table) in fiber.state_by_table)
 
 
@@ -93,12 +92,26 @@ def test_session_limits_printed_output(lab_session):
     assert text.endswith("omitted.]") and len(text) < lab_session.MAX_OUTPUT_LENGTH + 50
 
 
-def test_python_archive_imports_without_package(tmp_path):
+@pytest.fixture
+def archive_directory(tmp_path):
     lab_assets.write_python_archive(tmp_path / "lab.zip")
     ZipFile(tmp_path / "lab.zip").extractall(tmp_path)
-    code = "import sys, lab_session; print(sys.modules['condwins'].__file__, *sys.modules)"
-    output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
-    assert output.startswith(str(tmp_path)) and not {"pandas", "scipy", "numba"} & {*output.split()}
+    return tmp_path
+
+
+def test_python_archive_imports_without_package(archive_directory):
+    modules = ", ".join(lab_assets.read_lab_modules())
+    numpy_directory = str(Path(np.__file__).parents[1])
+    code = f"import sys; sys.path.append({numpy_directory!r}); import lab_session, {modules}"
+    # -E and -S disable PYTHONPATH and the editable install, which would supply a missing module.
+    command = [sys.executable, "-ES", "-c", f"{code}; print(*sys.modules)"]
+    output = subprocess.check_output(command, cwd=archive_directory, text=True)
+    assert not {"pandas", "scipy", "numba"} & {*output.split()}
+
+
+def test_python_archive_is_valid_in_python_3_14(archive_directory):
+    options = "--isolated", "--target-version=py314", "--select=F821"
+    subprocess.run([sys.executable, "-m", "ruff", "check", *options, archive_directory], check=True)
 
 
 def test_build_without_npm_omits_only_the_lab(tmp_path, monkeypatch, capsys):

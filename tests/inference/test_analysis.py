@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from leagues import RING, TIE_TRAP, build_season, parse_season, simulate_games
+from leagues import REDUCIBLE, RING, build_season, parse_season, simulate_games
 
 from condwins import (
     ConvergenceError,
@@ -187,7 +187,7 @@ def test_analyze_raises_convergence_error_for_chains_that_never_move(monkeypatch
 
     monkeypatch.setattr(TunedKernel, "advance_chain", advance_chain)
     with pytest.raises(ConvergenceError, match="stuck"):
-        analyze(TIE_TRAP, enumeration=False, max_draws=200_000)
+        analyze(REDUCIBLE, enumeration=False, max_draws=200_000)
 
 
 def test_analyze_rejects_league_whose_fitted_means_exceed_limit():

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from leagues import ORDINARY, RING, TIE_TRAP
+from leagues import ORDINARY, REDUCIBLE, RING
 
 import condwins
 from condwins import (
@@ -84,7 +84,7 @@ def test_infeasible_table_has_no_weight_wins_or_conditional(table):
 
 def test_expected_wins_reject_tied_single_game():
     with pytest.raises(InputError, match="forces a tie"):
-        TargetDistribution(TIE_TRAP).compute_expected_wins(np.ones(TIE_TRAP.runs.size, int))
+        TargetDistribution(REDUCIBLE).compute_expected_wins(np.ones(REDUCIBLE.runs.size, int))
 
 
 @pytest.mark.parametrize("table", [OBSERVED[:4], np.tile(OBSERVED, 2), OBSERVED + 0.5, "runs"])

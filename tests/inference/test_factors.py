@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from leagues import TIE_TRAP, build_season, parse_season, simulate_games
+from leagues import REDUCIBLE, build_season, parse_season, simulate_games
 
 from condwins import ConvergenceError, ScheduleGraph, analyze, enumerate_tables, read_games
 from condwins.inference.coverage import CoverageCheck
@@ -119,7 +119,7 @@ def no_coverage_check(monkeypatch):
 
 
 def analyze_reducible_league(seed=1):
-    return analyze(TIE_TRAP, "annis", enumeration=False, max_draws=200_000, seed=seed)
+    return analyze(REDUCIBLE, "annis", enumeration=False, max_draws=200_000, seed=seed)
 
 
 def test_dispersed_starts_detect_reducible_kernel(no_excursions, no_coverage_check):
@@ -142,6 +142,6 @@ def test_reducible_kernel_is_wrong_without_both_checks(
 ):
     errors = (
         analyze_reducible_league().table["expected_wins"].to_numpy()
-        - enumerate_tables(TIE_TRAP, "annis").expected_wins
+        - enumerate_tables(REDUCIBLE, "annis").expected_wins
     )
     assert errors.abs().max() > TOLERANCE

@@ -1,6 +1,6 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from leagues import TIE_TRAP, draw_small_league
+from leagues import REDUCIBLE, draw_small_league
 
 from condwins import ScheduleGraph, TargetDistribution, enumerate_tables
 from condwins._numerics.rng import spawn_rng_states
@@ -24,8 +24,8 @@ def test_search_finds_table_exactly_when_enumeration_has_one(season, data):
 
 
 def test_initial_states_are_feasible_and_cross_barriers_without_excursions(no_excursions):
-    graph, target = ScheduleGraph(TIE_TRAP), TargetDistribution(TIE_TRAP, "annis")
+    graph, target = ScheduleGraph(REDUCIBLE), TargetDistribution(REDUCIBLE, "annis")
     kernel = create_kernel("tuned", graph, target)
     states = iterate_initial_states(graph, kernel, target, spawn_rng_states(1, 40))
     tables = {tuple(state.runs.tolist()) for state in states}
-    assert tables == set(map(tuple, enumerate_tables(TIE_TRAP).runs.tolist()))
+    assert tables == set(map(tuple, enumerate_tables(REDUCIBLE).runs.tolist()))

@@ -99,8 +99,8 @@ report_answers(
 from condwins import finite
 
 proposal_matrix = np.zeros((tables, tables))
-for index, neighbor_indices in enumerate(proposal_indices):
-    proposal_matrix[index, [i for i in neighbor_indices if i >= 0]] = 1 / len(neighbor_indices)
+for index, neighbour_indices in enumerate(proposal_indices):
+    proposal_matrix[index, [i for i in neighbour_indices if i >= 0]] = 1 / len(neighbour_indices)
 transition_matrix = finite.build_metropolis_matrix(proposal_matrix, probabilities)
 
 # For a reversible P, the symmetric matrix sqrt(P_xy P_yx) has the same eigenvalues.
