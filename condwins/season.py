@@ -12,7 +12,13 @@ from condwins.errors import InputError
 from condwins.messages import format_count
 from condwins.records.meetings import MeetingSums, build_meetings
 from condwins.records.outliers import TrimmedTotals, describe_outliers
-from condwins.records.validation import GameRows, convert_games, validate_games, validate_limits
+from condwins.records.validation import (
+    GAME_COLUMNS,
+    GameRows,
+    validate_games,
+    validate_limits,
+    validate_rows,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +72,9 @@ class Season:
         Raises:
             InputError: A row is not a valid game, or the league exceeds a limit.
         """
-        home, away, home_runs, away_runs = validate_games(convert_games(frame), label)
+        if not isinstance(frame, pd.DataFrame):
+            frame = pd.DataFrame(validate_rows(frame), columns=GAME_COLUMNS)
+        home, away, home_runs, away_runs = validate_games(frame, label)
         meetings = build_meetings(home, away, home_runs, away_runs)
         is_decided = home_runs != away_runs
         scores = np.bincount(np.concatenate([home_runs[is_decided], away_runs[is_decided]]))

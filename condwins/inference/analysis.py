@@ -29,7 +29,8 @@ from condwins.sampler.graph import ScheduleGraph
 from condwins.season import Season
 
 MIN_MCSE = 1e-9
-LARGE_CELL_MEAN, MAX_LARGE_FREE_CELLS = 5, 20
+LARGE_CELL_MEAN = 5
+MAX_LARGE_FREE_CELLS = 20
 
 
 def analyze(
@@ -128,8 +129,10 @@ def _try_enumeration(factor: ScheduleGraph, enumeration: bool) -> IntArray | Non
     if not free_cells:
         return factor.season.runs.reshape(1, -1)
     # Each free cell with a large mean multiplies the number of tables, so many exceed the limit.
-    is_large = (factor.cell_means[free_cells] > LARGE_CELL_MEAN).sum() > MAX_LARGE_FREE_CELLS
-    return enumerate_fiber(factor) if enumeration and not is_large else None
+    large_cell_count = (factor.cell_means[free_cells] > LARGE_CELL_MEAN).sum()
+    if not enumeration or large_cell_count > MAX_LARGE_FREE_CELLS:
+        return None
+    return enumerate_fiber(factor)
 
 
 def analyze_seasons(

@@ -27,10 +27,8 @@ class GameError(InputError):
     reason: str
 
 
-def convert_games(frame: GameRows) -> pd.DataFrame:
-    """Return ``frame``, which may be plain rows of ``GAME_COLUMNS``, as a DataFrame."""
-    if isinstance(frame, pd.DataFrame):
-        return frame
+def validate_rows(frame: Iterable[Sequence[object]]) -> list[Sequence[object]]:
+    """Return the rows of ``frame``, or raise InputError unless each has ``GAME_COLUMNS``."""
     expected = f"a DataFrame, or rows of ({', '.join(GAME_COLUMNS)})"
     if isinstance(frame, str | bytes) or not isinstance(frame, Iterable):
         raise InputError(
@@ -40,7 +38,7 @@ def convert_games(frame: GameRows) -> pd.DataFrame:
     for index, row in enumerate(rows):
         if not isinstance(row, tuple | list | np.ndarray) or len(row) != len(GAME_COLUMNS):
             raise InputError(f"frame must be {expected}, but row {index} is {row!r:.60}.")
-    return pd.DataFrame(rows, columns=GAME_COLUMNS)
+    return rows
 
 
 def validate_games(

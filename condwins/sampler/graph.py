@@ -48,7 +48,9 @@ class ScheduleGraph:
         Any cell can gain a run (an arc from row to column), and a non-zero cell can lose one (an
         arc back). A cell is in the support if it lies on a directed cycle of such arcs.
         """
-        arcs = np.vstack([self.endpoints, self.endpoints[self.season.runs.ravel() > 0, ::-1]])
+        has_runs = self.season.runs.ravel() > 0
+        reverse_arcs = self.endpoints[has_runs, ::-1]
+        arcs = np.vstack([self.endpoints, reverse_arcs])
         labels = label_components(arcs, self.node_count, directed=True)[self.endpoints]
         return np.asarray(labels[:, 0] == labels[:, 1])
 
@@ -76,9 +78,11 @@ class ScheduleGraph:
         The paper does not say which forest. This one has the largest means, which leaves the other
         cells, the free cells, the widest range of steps.
         """
-        cells = np.argsort(-self.cell_means, stable=True)[: self.support.sum()]
+        descending_cells = np.argsort(-self.cell_means, stable=True)
+        cells = descending_cells[: self.support.sum()]  # The others have a mean of 0.
         ranks = np.arange(1.0, len(cells) + 1)
-        matrix = coo_array((ranks, tuple(self.endpoints[cells].T)), (self.node_count,) * 2)
+        rows, columns = self.endpoints[cells].T
+        matrix = coo_array((ranks, (rows, columns)), shape=(self.node_count, self.node_count))
         forest_ranks = minimum_spanning_tree(matrix.tocsr()).data.astype(int)
         return np.isin(np.arange(len(self.support)), cells[forest_ranks - 1])
 
@@ -106,15 +110,18 @@ class ScheduleGraph:
         between them. All pairs with no movable cell form one factor, which has one table.
         """
         edges = [(cycle[0], cell) for cycle in self.short_cycle_basis for cell in cycle.tolist()]
-        labels = label_components(np.array(edges, int).reshape(-1, 2) // 2, len(self.season.pairs))
-        labels[~self.movable_cells.reshape(-1, 2).any(axis=1)] = -1
+        pair_edges = np.array(edges, int).reshape(-1, 2) // 2
+        labels = label_components(pair_edges, len(self.season.pairs))
+        is_movable_pair = self.movable_cells.reshape(-1, 2).any(axis=1)
+        labels[~is_movable_pair] = -1
         return self._split_pairs(labels)
 
     @property
     def components(self) -> list[ScheduleGraph]:
         """The subgraph of each connected component of the schedule."""
         pairs = self.season.pairs
-        return self._split_pairs(label_components(pairs, len(self.season.teams))[pairs[:, 0]])
+        team_labels = label_components(pairs, len(self.season.teams))
+        return self._split_pairs(team_labels[pairs[:, 0]])
 
     def build_cycle_basis(self, forest_cells: BoolArray) -> list[IntArray]:
         """Return the fundamental cycle of each cell of the support outside a spanning forest.
@@ -140,8 +147,10 @@ class ScheduleGraph:
         # Breadth-first search records the cells on the path from the root to each node.
         paths: dict[int, list[int]] = {}
         for root in range(self.node_count):
-            queue = [root] if root not in paths else []
-            paths.setdefault(root, [])
+            if root in paths:
+                continue
+            paths[root] = []
+            queue = [root]
             for node in queue:
                 for neighbour, cell in neighbours[node]:
                     if neighbour not in paths:
@@ -151,11 +160,14 @@ class ScheduleGraph:
         cycles = []
         for cell in np.flatnonzero(self.support).tolist():
             row_path, column_path = (paths[node] for node in endpoints[cell])
-            if cell not in row_path[-1:] + column_path[-1:]:
-                prefix_length = len({*row_path} & {*column_path})
-                cycles.append(
-                    np.array([cell, *column_path[prefix_length:][::-1], *row_path[prefix_length:]])
-                )
+            is_in_forest = cell in row_path[-1:] + column_path[-1:]
+            if is_in_forest:
+                continue
+            # The cycle goes up from the column to where the two paths part, and down to the row.
+            common_length = len(set(row_path) & set(column_path))
+            ascent = reversed(column_path[common_length:])
+            descent = row_path[common_length:]
+            cycles.append(np.array([cell, *ascent, *descent]))
         return cycles
 
     def _validate_forest(self, forest_cells: BoolArray) -> None:
