@@ -9,16 +9,14 @@
 # We try it where the answer is known, and then on the paper's own seasons, where it uncovers
 # something that the usual diagnostics miss.
 
-# %% tags=["hide-input", "season-coupling"]
-from collections import namedtuple
-from math import erfc, exp, sqrt
+# %% tags=["hide-input"]
+from math import sqrt
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from numba import njit
-from scipy.linalg import cholesky, solve_triangular
-from scipy.special import ndtr, ndtri
+from scipy.linalg import solve_triangular
+from scipy.special import ndtr
 from scipy.stats import beta
 
 import condwins
@@ -29,8 +27,9 @@ from condwins.finite import (
     compute_total_variation,
 )
 from condwins.mlb import read_data
-from condwins.notebook import glue, show_figure, show_markdown, show_table
+from condwins.notebook import glue, show_figure, show_markdown, show_source, show_table
 from condwins.report import style
+from condwins.sampler import coupling
 
 style.use()
 
@@ -45,14 +44,14 @@ games = [
     *[("Ants", "Bees", 1, 2), ("Ants", "Bees", 7, 8), ("Bees", "Cats", 3, 2)],
     *[("Bees", "Cats", 6, 2), ("Cats", "Ants", 1, 0), ("Cats", "Ants", 3, 1)],
 ]
-league = condwins.Season.from_games(
-    pd.DataFrame(games, columns=["home", "away", "home_runs", "away_runs"])
-)
+league = condwins.Season.from_games(games)
 exact = condwins.enumerate_tables(league, model="annis")
 order = np.argsort(exact.runs[:, 0])
-ants_runs, target = exact.runs[order, 0], exact.probability[order]
+ants_runs = exact.runs[order, 0]
+target = exact.probability[order]
 
-P = build_metropolis_matrix((np.abs(ants_runs - ants_runs[:, None]) == 1) / 2, target)
+proposals = (np.abs(ants_runs - ants_runs[:, None]) == 1) / 2
+P = build_metropolis_matrix(proposals, target)
 START = len(target) - 1
 distributions = np.array([np.linalg.matrix_power(P, t)[START] for t in range(31)])
 distances = np.array([compute_total_variation(p, target) for p in distributions])
@@ -233,83 +232,15 @@ show_table(pd.DataFrame(rows).T.rename_axis("k"), 3)
 # %% [markdown]
 # ## The paper's sampler
 #
-# A real season needs thousands of sweeps for each pair of chains, so we compile the sampler with
-# Numba's `@njit`. It is [chapter 3](03_sampler.ipynb)'s Gibbs sampler, with the same cycles in the
-# same order, written so that we supply its random numbers: one uniform for each step. The hidden
-# cell computes a free cell's [full conditional](<#full conditional>).
+# A real season needs thousands of sweeps for each pair of chains, so the module
+# `condwins.sampler.coupling` compiles the sampler with Numba, through `@jit`. It is
+# [chapter 3](03_sampler.ipynb)'s Gibbs sampler, with the same cycles in the same order, written so
+# that we supply its random numbers: one uniform for each step. `scan` holds the cycles as arrays,
+# and `compute_conditional` gives a free cell's [full conditional](<#full conditional>).
 
-# %% tags=["hide-input", "season-coupling"]
-Scan = namedtuple("Scan", ["cells", "indptr", "moves", "games", "free_cells"])
-
-
-def build_scan(season):
-    """Return the cycles as arrays. Cycle k is cells[indptr[k]:indptr[k + 1]]."""
-    cycles = condwins.ScheduleGraph(season).cycle_basis
-    moves = np.zeros((len(cycles), season.runs.size), np.int8)
-    for move, cycle in zip(moves, cycles, strict=True):
-        move[cycle[0::2]], move[cycle[1::2]] = 1, -1
-    cells, indptr = np.concatenate(cycles), np.cumsum([0, *map(len, cycles)])
-    return Scan(cells, indptr, moves, season.cell_games, cells[indptr[:-1]])
-
-
-@njit(error_model="numpy")
-def compute_conditional(runs, k, scan):
-    """Return the smallest value of free cell k, and the probability of each value from there up.
-
-    Every pair must have at least two games, so that no table is infeasible because of a tie.
-    """
-    cycle, move = scan.cells[scan.indptr[k] : scan.indptr[k + 1]], scan.moves[k]
-    low, high = -runs[cycle[0]], runs[cycle[1]]
-    for cell in cycle:
-        low = max(low, -runs[cell]) if move[cell] > 0 else low
-        high = min(high, runs[cell]) if move[cell] < 0 else high
-        # A pair needs a run for each game. Its other cell is cell ^ 1.
-        spare = runs[cell] + runs[cell ^ 1] - scan.games[cell]
-        change = move[cell] + move[cell ^ 1]
-        low = max(low, -(spare // change)) if change > 0 else low
-        high = min(high, spare // -change) if change < 0 else high
-
-    # Each weight is the previous one times a ratio, which avoids the factorials.
-    weights, divisors = np.ones(high - low + 1), np.ones(high - low + 1)
-    for position in range(0, len(cycle), 2):
-        gainer, loser = cycle[position], cycle[position + 1]
-        gained, left = float(runs[gainer] + low), float(runs[loser] - low + 1)
-        odds = scan.games[gainer] / scan.games[loser]
-        for index in range(len(weights)):
-            weights[index] *= odds * (left - index)
-            divisors[index] *= gained + index
-    weights[0] = total = 1.0
-    for index in range(1, len(weights)):
-        weights[index] = weights[index - 1] * (weights[index] / divisors[index])
-        total += weights[index]
-    for index in range(len(weights)):
-        weights[index] /= total
-    return runs[cycle[0]] + low, weights
-
-
-# %% tags=["season-coupling"]
-@njit
-def update_cell(runs, k, uniform, scan):
-    """Make one Gibbs step on free cell k, in place, by inverting its cumulative distribution."""
-    min_value, probabilities = compute_conditional(runs, k, scan)
-    index = 0
-    while uniform >= probabilities[index] and index < len(probabilities) - 1:
-        uniform -= probabilities[index]
-        index += 1
-    step = min_value + index - runs[scan.free_cells[k]]
-    for cell in scan.cells[scan.indptr[k] : scan.indptr[k + 1]]:
-        runs[cell] += step * scan.moves[k, cell]
-    return probabilities[index], uniform  # The value's probability, and the unused remainder
-
-
-@njit
-def run_sweeps(runs, uniforms, scan):
-    """Return the table after one sweep for each row of `uniforms`."""
-    runs = runs.copy()
-    for sweep, k in np.ndindex(uniforms.shape):
-        update_cell(runs, k, uniforms[sweep, k], scan)
-    return runs
-
+# %%
+show_source(coupling.update_cell)
+show_source(coupling.run_sweeps)
 
 # %% [markdown]
 # The bound will be about the paper's sampler only if this *is* that sampler. So check each full
@@ -317,17 +248,18 @@ def run_sweeps(runs, uniforms, scan):
 
 # %%
 season = condwins.load_season(2004)
-scan, observed = build_scan(season), season.runs.ravel()
+scan = coupling.build_scan(season)
+observed = season.runs.ravel()
 season_target = condwins.TargetDistribution(season, "annis")
 for k, cycle in enumerate(condwins.ScheduleGraph(season).cycle_basis):
     _, expected = condwins.compute_full_conditional(observed, cycle, season_target)
-    actual = compute_conditional(observed, k, scan)[1]
+    actual = coupling.compute_conditional(observed, k, scan)[1]
     assert np.allclose(actual[actual > 1e-30], expected[expected > 1e-30])
 
 uniforms = rng.random((2_020, len(scan.free_cells)))
 chain = [observed]
 for row in uniforms:
-    chain.append(run_sweeps(chain[-1], row[None], scan))
+    chain.append(coupling.run_sweeps(chain[-1], row[None], scan))
 chain = np.array(chain)
 
 # %% [markdown]
@@ -339,27 +271,26 @@ chain = np.array(chain)
 # by a matrix $M$, the Gauss–Seidel matrix of $Q$. The eigenvalues of $M$ play the part that those
 # of $P$ did in chapter 6.
 
-
-# %% tags=["season-coupling"]
-def compute_precision(season, scan):
-    """Return Q. A cell of mean m has variance m, and each cycle is a signed sum of cells."""
-    return (scan.moves / condwins.ScheduleGraph(season).cell_means) @ scan.moves.T
+# %%
+show_source(coupling.compute_precision)
 
 
+# %%
 def build_sweep_matrix(precision):
     """Return M. A step sees the new values of earlier cells, and the old values of the rest."""
     return -solve_triangular(np.tril(precision), np.triu(precision, 1), lower=True)
 
 
 # %% tags=["hide-input"]
-precision = compute_precision(season, scan)
+precision = coupling.compute_precision(season, scan)
 eigenvalues, left_vectors = np.linalg.eig(build_sweep_matrix(precision).T)
-slowest = np.argmax(np.abs(eigenvalues) * (eigenvalues.imag >= 0))
-gap, period = 1 - np.abs(eigenvalues[slowest]), 2 * np.pi / np.angle(eigenvalues[slowest])
+slowest_index = np.argmax(np.abs(eigenvalues) * (eigenvalues.imag >= 0))
+gap = 1 - np.abs(eigenvalues[slowest_index])
+period = 2 * np.pi / np.angle(eigenvalues[slowest_index])
 
 offsets = (chain - condwins.ScheduleGraph(season).cell_means)[:, scan.free_cells]
 # An eigenvector's phase is arbitrary. Choose the one that makes the first value largest.
-direction = (left_vectors[:, slowest] / (offsets[0] @ left_vectors[:, slowest])).real
+direction = (left_vectors[:, slowest_index] / (offsets[0] @ left_vectors[:, slowest_index])).real
 slow_values = offsets @ direction / sqrt(direction @ np.linalg.solve(precision, direction))
 boston_wins = season_target.compute_expected_wins(chain)[:, season.teams.index("BOS")]
 
@@ -391,10 +322,11 @@ offset rotates once in {period:.0f} sweeps. No trace of wins would have shown th
 # uniforms.
 
 # %%
-other, unequal_counts = chain[-1], []
+second_table = chain[-1]
+unequal_counts = []
 for sweep in range(0, len(uniforms), 20):
-    unequal_counts.append((other != chain[sweep])[scan.free_cells].sum())
-    other = run_sweeps(other, uniforms[sweep : sweep + 20], scan)
+    unequal_counts.append((second_table != chain[sweep])[scan.free_cells].sum())
+    second_table = coupling.run_sweeps(second_table, uniforms[sweep : sweep + 20], scan)
 
 # %%
 show_markdown(f"""
@@ -411,67 +343,16 @@ those then round to another integer, and new differences appear as fast as old o
 #
 # - **Steer.** In every sweep but the last, turn each uniform into a normal deviate and shift it a
 #   little, by a linear function of the current difference between the chains. The coefficients, or
-#   *gains*, come from the Gaussian approximation, in the hidden cell.
+#   *gains*, come from the Gaussian approximation, by `compute_gains`.
 # - **Match.** In the last sweep, move each uniform from the interval that gave $X$ its value to the
 #   same position in the interval that gives $Y$ that value.
 #
 # Each new number depends only on its old value and on earlier ones. So the Jacobian of $F$ is a
 # product, with one factor for each step.
 
-# %% tags=["hide-input", "season-coupling"]
-BLOCK_SWEEPS = 12
-
-
-def compute_gains(precision):
-    """Return the gains that minimise the expected squared shift, and that cost as a matrix.
-
-    This is a linear-quadratic regulator for the Gaussian approximation, solved backwards from the
-    block's last sweep. Its accuracy affects only how often the chains meet.
-    """
-    scaled = precision / np.sqrt(precision.diagonal())[:, None]
-    updated, pending = np.tril(scaled), np.triu(scaled, 1)
-    cost, gains = pending.T @ pending, []
-    for _ in range(BLOCK_SWEEPS - 1):
-        root = cholesky((updated.T @ updated + cost)[::-1, ::-1])[::-1, ::-1]
-        cross = solve_triangular(root.T, updated.T @ pending)
-        gains.append(scaled - (root + cross) * (scaled.diagonal() / root.diagonal())[:, None])
-        cost = pending.T @ pending - cross.T @ cross
-    return np.array(gains[::-1]), cost / 2
-
-
-# %% tags=["season-coupling"]
-@njit
-def steer_sweeps(leader, follower, normals, gains, scan):
-    """Advance both tables in place, shifting `normals` for the follower. Return the Jacobian."""
-    difference, log_jacobian = np.zeros(len(scan.free_cells)), 0.0
-    for k, cell in enumerate(scan.free_cells):
-        difference[k] = follower[cell] - leader[cell]
-    for sweep, k in np.ndindex(normals.shape):
-        normal, shift = normals[sweep, k], gains[sweep, k] @ difference
-        update_cell(leader, k, erfc(-normal / sqrt(2)) / 2, scan)
-        update_cell(follower, k, erfc(-(normal + shift) / sqrt(2)) / 2, scan)
-        difference[k] = follower[scan.free_cells[k]] - leader[scan.free_cells[k]]
-        normals[sweep, k] += shift
-        log_jacobian -= normal * shift + shift**2 / 2
-    return exp(log_jacobian)
-
-
-@njit
-def match_sweep(leader, follower, uniforms, scan):
-    """Change `uniforms` so that the follower draws the leader's values. Return the Jacobian."""
-    jacobian = 1.0
-    for k, cell in enumerate(scan.free_cells):
-        probability, remainder = update_cell(leader, k, uniforms[k], scan)
-        min_value, probabilities = compute_conditional(follower, k, scan)
-        index = leader[cell] - min_value
-        if not 0 <= index < len(probabilities):
-            return 0.0
-        stretch = probabilities[index] / probability
-        uniforms[k] = probabilities[:index].sum() + stretch * remainder
-        update_cell(follower, k, uniforms[k], scan)
-        jacobian *= stretch
-    return jacobian
-
+# %%
+show_source(coupling.steer_sweeps)
+show_source(coupling.match_sweep)
 
 # %% [markdown]
 # We may not simply give $Y$ the numbers $F(u)$. They are not uniform, so $Y$ would no longer be the
@@ -482,64 +363,41 @@ def match_sweep(leader, follower, uniforms, scan):
 # random numbers, which keep them close for the next attempt. Exchanging the chains' roles gives
 # $F^{-1}$.
 
-
-# %% tags=["season-coupling"]
-def propose_uniforms(leader, follower, uniforms, gains, scan):
-    """Return uniforms that take `follower` where `uniforms` take `leader`, and the Jacobian."""
-    leader, follower = leader.copy(), follower.copy()
-    normals, last_sweep = ndtri(uniforms[:-1]), uniforms[-1].copy()
-    jacobian = steer_sweeps(leader, follower, normals, gains, scan)
-    jacobian *= match_sweep(leader, follower, last_sweep, scan)
-    return np.vstack([ndtr(normals), last_sweep]), jacobian
-
-
-def couple_uniforms(x, y, uniforms, gains, scan, rng):
-    """Return Y's uniforms: one Metropolis step from X's."""
-    leader, follower = (x, y) if rng.random() < 0.5 else (y, x)  # The map, or its inverse
-    proposal, jacobian = propose_uniforms(leader, follower, uniforms, gains, scan)
-    return proposal if rng.random() < jacobian else uniforms
-
+# %%
+show_source(coupling.propose_uniforms)
+show_source(coupling.couple_uniforms)
 
 # %% [markdown]
 # Both chains start at the observed table, as the paper's does. To save time, we attempt a meeting
 # only when the Gaussian approximation says that the shifts will be small.
 
-# %% tags=["season-coupling"]
-SEASON_LAG, MAX_COST = 2_000, 4
-
-
-def iterate_meeting_sweeps(year, pair_indices):
-    """Yield the number of sweeps that Y makes before it meets X, for each pair of chains."""
-    season = condwins.load_season(year)
-    scan = build_scan(season)
-    gains, cost = compute_gains(compute_precision(season, scan))
-    for pair_index in pair_indices:
-        rng, y = np.random.default_rng([year, pair_index]), season.runs.ravel()
-        x, sweep_count = run_sweeps(y, rng.random((SEASON_LAG, len(cost))), scan), 0
-        while (difference := (y - x)[scan.free_cells]).any():
-            x_uniforms = y_uniforms = rng.random((BLOCK_SWEEPS, len(cost)))
-            if difference @ cost @ difference < MAX_COST:
-                y_uniforms = couple_uniforms(x, y, x_uniforms, gains, scan, rng)
-            x, y = run_sweeps(x, x_uniforms, scan), run_sweeps(y, y_uniforms, scan)
-            sweep_count += BLOCK_SWEEPS
-        yield sweep_count
-
+# %%
+show_markdown(f"""
+`LAG_SWEEPS` is {coupling.LAG_SWEEPS:,}, `BLOCK_SWEEPS` is {coupling.BLOCK_SWEEPS} and `MAX_COST` is
+{coupling.MAX_COST}.
+""")
+show_source(coupling.sample_meeting_sweeps)
 
 # %% [markdown]
 # ## Was 5,000 enough?
 #
 # A pair takes a few seconds, so the book stores the meeting times for the paper's seven seasons.
-# `python book/tools/meeting_times.py data` rebuilds them by running the cells above. We recompute
-# the first pair of 2004 as a check.
+# `python book/tools/meeting_times.py data` rebuilds them by running the function above. We
+# recompute the first pair of 2004 as a check.
 
 # %%
 stored = read_data("meeting_times")
 meeting_sweeps = {year: rows["sweeps"].to_numpy() for year, rows in stored.groupby("season")}
-assert next(iterate_meeting_sweeps(2004, [0])) == meeting_sweeps[2004][0]
+first_pair_rng = np.random.default_rng([2004, 0])
+assert coupling.sample_meeting_sweeps(season, first_pair_rng) == meeting_sweeps[2004][0]
 
-BURN_IN, sweeps = 5_000, np.arange(0, 8_001, 50)
+BURN_IN = 5_000
+sweeps = np.arange(0, 8_001, 50)
 season_bounds = pd.DataFrame(
-    {year: estimate_bound(times, SEASON_LAG, sweeps) for year, times in meeting_sweeps.items()},
+    {
+        year: estimate_bound(times, coupling.LAG_SWEEPS, sweeps)
+        for year, times in meeting_sweeps.items()
+    },
     index=sweeps,
 )
 
@@ -548,10 +406,11 @@ season_bounds = pd.DataFrame(
 def approximate_distances(year):
     """Return the Gaussian distance at each of `sweeps`, from the mean's offset, and the gap."""
     season = condwins.load_season(year)
-    scan = build_scan(season)
-    precision = compute_precision(season, scan)
+    scan = coupling.build_scan(season)
+    precision = coupling.compute_precision(season, scan)
     sweep_matrix = build_sweep_matrix(precision)
-    stride_matrix, lengths = np.linalg.matrix_power(sweep_matrix, sweeps[1]), []
+    stride_matrix = np.linalg.matrix_power(sweep_matrix, sweeps[1])
+    lengths = []
     offset = (season.runs.ravel() - condwins.ScheduleGraph(season).cell_means)[scan.free_cells]
     for _ in sweeps:
         lengths.append(sqrt(offset @ precision @ offset))
@@ -585,8 +444,8 @@ show_figure(
     "fig-burn-in-bound",
     f"""How far the paper's sampler is from its target in each of its seasons.
     A thin solid line is an upper bound, estimated from {pair_count} coupled pairs with a lag of
-    {SEASON_LAG:,} sweeps. It ends where the last pair met. A dashed line approximates the distance
-    itself.""",
+    {coupling.LAG_SWEEPS:,} sweeps. It ends where the last pair met. A dashed line approximates the
+    distance itself.""",
     alt="""On a logarithmic scale, solid lines fall from one to a few hundredths or less at the
     paper's burn-in. Seven dashed lines fall faster, below them.""",
 )
@@ -603,13 +462,13 @@ show_table(pd.DataFrame(summary).rename_axis("season"), {"Gaussian": 4})
 
 # %% tags=["hide-input"]
 pooled_limit = compute_upper_limit(unmet_counts.sum(), len(stored))
-terms = np.ceil((stored["sweeps"] - BURN_IN) / SEASON_LAG).clip(0)
+terms = np.ceil((stored["sweeps"] - BURN_IN) / coupling.LAG_SWEEPS).clip(0)
 mean_mcse = terms.std() / sqrt(len(terms))
-worst_bounds = season_bounds.max(axis=1)
+max_bounds = season_bounds.max(axis=1)
 glue("burn-in-seasons", f"{min(meeting_sweeps)}–{max(meeting_sweeps)}")
 glue("burn-in-pairs", f"{pair_count}")
-glue("burn-in-lag", f"{SEASON_LAG:,}")
-glue("burn-in-bound", f"{worst_bounds[BURN_IN]:.2f}")
+glue("burn-in-lag", f"{coupling.LAG_SWEEPS:,}")
+glue("burn-in-bound", f"{max_bounds[BURN_IN]:.2f}")
 glue("burn-in-limit", f"{upper_limits.max():.2f}")
 glue("burn-in-mean-bound", f"{mean_bounds[BURN_IN]:.3f}")
 glue("burn-in-mean-mcse", f"{mean_mcse:.3f}")
@@ -622,7 +481,7 @@ show_markdown(f"""
 The last three columns are for {BURN_IN:,} sweeps. By then {len(stored) - unmet_counts.sum()} of the
 {len(stored)} pairs had met. **Averaged over the seasons, the estimated bound is
 {mean_bounds[BURN_IN]:.3f}**, with a standard error of {mean_mcse:.3f}. The largest for one season
-is {worst_bounds[BURN_IN]:.2f}. The Gaussian approximation, which follows the mean offset and uses
+is {max_bounds[BURN_IN]:.2f}. The Gaussian approximation, which follows the mean offset and uses
 no simulation, puts the distance itself at {gaussian.loc[BURN_IN].max():.3f} or less. By this
 evidence the burn-in was enough, and for the whole table it was not extravagant: after 1,000 sweeps
 that approximation is still as high as {gaussian.loc[1_000].max():.2f}.
@@ -635,8 +494,8 @@ in $\\pi$ would have given. Be as exact about what it does not show.
   first term, the probability that a pair has not met, is {upper_limits.max():.2f} in the worst
   season. For the average over the seven seasons it is {pooled_limit:.3f}.
 - **The later terms have no such limit.** They concern meeting times beyond
-  {BURN_IN + SEASON_LAG:,}, and the longest seen is {stored["sweeps"].max():,}. They are negligible
-  if the tail goes on falling as it does in the figure. No finite sample can exclude
+  {BURN_IN + coupling.LAG_SWEEPS:,}, and the longest seen is {stored["sweeps"].max():,}. They are
+  negligible if the tail goes on falling as it does in the figure. No finite sample can exclude
   [a region that no chain has found](#ex-unseen-bottleneck).
 - **It is for one spanning tree and one scan order**, the package's. The paper states neither, and
   [the scan matters](#ex-scan-order).
@@ -684,16 +543,17 @@ def sample_maximal_coupling(p, q, rng):
     return draw_index(p - overlap), draw_index(q - overlap)
 
 
-p, shared = distributions[3], rng.random(10_000)
-maximal = np.transpose([sample_maximal_coupling(p, target, rng) for _ in shared])
-common = p.cumsum().searchsorted(shared), target.cumsum().searchsorted(shared)
-unequal = {
+p = distributions[3]
+uniforms = rng.random(10_000)
+maximal_pairs = np.transpose([sample_maximal_coupling(p, target, rng) for _ in uniforms])
+common_pairs = p.cumsum().searchsorted(uniforms), target.cumsum().searchsorted(uniforms)
+unequal_probabilities = {
     "Exact distance": distances[3],
-    "Maximal coupling": np.not_equal(*maximal).mean(),
-    "Common uniform": np.not_equal(*common).mean(),
+    "Maximal coupling": np.not_equal(*maximal_pairs).mean(),
+    "Common uniform": np.not_equal(*common_pairs).mean(),
     "Independent": 1 - p @ target,
 }
-show_table(pd.Series(unequal).to_frame("Pr(X ≠ Y)"))
+show_table(pd.Series(unequal_probabilities).to_frame("Pr(X ≠ Y)"))
 
 # %% [markdown] tags=["exercise", "ex-unseen-bottleneck"]
 # ### Medium: a bound that misleads
@@ -704,12 +564,13 @@ show_table(pd.Series(unequal).to_frame("Pr(X ≠ Y)"))
 
 # %% tags=["solution"]
 weights = target * np.where(np.arange(len(target)) == 2, 1e-6, 1)
-narrow = build_metropolis_matrix((np.abs(ants_runs - ants_runs[:, None]) == 1) / 2, weights)
-after_50 = np.linalg.matrix_power(narrow, 50)[START]
+bottleneck_matrix = build_metropolis_matrix(proposals, weights)
+distribution_at_50 = np.linalg.matrix_power(bottleneck_matrix, 50)[START]
+meeting_times = sample_meeting_times(bottleneck_matrix, START, 20, 500, rng)
 comparison = {
-    "estimated bound": estimate_bound(sample_meeting_times(narrow, START, 20, 500, rng), 20, 50),
-    "exact distance": compute_total_variation(after_50, weights / weights.sum()),
-    "relaxation time": round(1 / compute_spectral_gap(narrow), -3),
+    "estimated bound": estimate_bound(meeting_times, 20, 50),
+    "exact distance": compute_total_variation(distribution_at_50, weights / weights.sum()),
+    "relaxation time": round(1 / compute_spectral_gap(bottleneck_matrix), -3),
 }
 show_table(pd.DataFrame([comparison]), {"relaxation time": 0})
 
@@ -733,11 +594,12 @@ show_table(pd.DataFrame([comparison]), {"relaxation time": 0})
 # by $I - D^{-1} Q / n$. A sweep is $n$ such steps.
 
 # %% tags=["solution"]
-cell_count, shuffled = len(precision), rng.permutation(len(precision))
+cell_count = len(precision)
+permutation = rng.permutation(len(precision))
 random_step = np.eye(cell_count) - precision / precision.diagonal()[:, None] / cell_count
 matrices = {
     "By team": build_sweep_matrix(precision),
-    "Shuffled once": build_sweep_matrix(precision[shuffled][:, shuffled]),
+    "Shuffled once": build_sweep_matrix(precision[permutation][:, permutation]),
     "Random scan": np.linalg.matrix_power(random_step, cell_count),
 }
 radii = pd.Series({name: np.abs(np.linalg.eigvals(M)).max() for name, M in matrices.items()})

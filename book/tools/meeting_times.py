@@ -1,30 +1,17 @@
-"""Rebuild ``data/meeting_times.csv``: python book/tools/meeting_times.py data
-
-The coupling is defined once, in the cells of chapter 15 that are tagged ``season-coupling``.
-"""
+"""Rebuild ``data/meeting_times.csv``: python book/tools/meeting_times.py data"""
 
 import argparse
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
-from chapter_format import get_tags, read_script
 
-CHAPTER_PATH = Path(__file__).parents[2] / "notebooks/15_couplings.py"
+from condwins.mlb import load_season
+from condwins.sampler.coupling import LAG_SWEEPS, sample_meeting_sweeps
+
 YEARS = range(1998, 2005)
 PAIR_COUNT = 39
-
-
-@cache
-def load_coupling() -> SimpleNamespace:
-    """Execute the chapter's ``season-coupling`` cells, and return the names that they define."""
-    namespace = {"__name__": CHAPTER_PATH.stem}
-    for cell in read_script(CHAPTER_PATH).cells:
-        if "season-coupling" in get_tags(cell):
-            exec(cell.source, namespace)
-    return SimpleNamespace(**namespace)
 
 
 def build_meeting_times(years: Iterable[int], pair_indices: range) -> pd.DataFrame:
@@ -37,20 +24,18 @@ def build_meeting_times(years: Iterable[int], pair_indices: range) -> pd.DataFra
     Returns:
         One row per pair: ``season``, ``pair``, ``lag``, and the lagging chain's ``sweeps``.
     """
-    coupling = load_coupling()
-    rows = [
-        (year, pair_index, coupling.SEASON_LAG, sweep_count)
-        for year in years
-        for pair_index, sweep_count in zip(
-            pair_indices, coupling.iterate_meeting_sweeps(year, pair_indices), strict=True
-        )
-    ]
+    rows = []
+    for year in years:
+        season = load_season(year)
+        for pair_index in pair_indices:
+            rng = np.random.default_rng([year, pair_index])
+            rows.append((year, pair_index, LAG_SWEEPS, sample_meeting_sweeps(season, rng)))
     return pd.DataFrame(rows, columns=["season", "pair", "lag", "sweeps"])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Rebuild meeting_times.csv.")
     parser.add_argument("output_directory", type=Path)
-    build_meeting_times(YEARS, range(PAIR_COUNT)).to_csv(
-        parser.parse_args().output_directory / "meeting_times.csv", index=False, lineterminator="\n"
-    )
+    output_path = parser.parse_args().output_directory / "meeting_times.csv"
+    meeting_times = build_meeting_times(YEARS, range(PAIR_COUNT))
+    meeting_times.to_csv(output_path, index=False, lineterminator="\n")

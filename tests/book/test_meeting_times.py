@@ -3,17 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from meeting_times import PAIR_COUNT, YEARS, build_meeting_times, load_coupling
+from meeting_times import PAIR_COUNT, YEARS, build_meeting_times
 from scipy.stats import chisquare
 
 import condwins
+from condwins._numerics.threads import call_in_worker
 from condwins.mlb import read_data
+from condwins.sampler import coupling
 from condwins.teaching.leagues import tiny_games
-
-
-@pytest.fixture(scope="module")
-def coupling():
-    return load_coupling()
 
 
 def test_stored_meeting_times_cover_every_season_and_pair():
@@ -29,12 +26,19 @@ def test_stored_meeting_time_is_up_to_date():
     )
 
 
+def test_build_scan_rejects_single_game_pair():
+    games = [("Ants", "Bees", 6, 4), ("Bees", "Cats", 7, 2), ("Cats", "Ants", 4, 5)]
+    with pytest.raises(condwins.InputError, match="1 game"):
+        coupling.build_scan(condwins.Season.from_games(games))
+
+
 @pytest.mark.parametrize("year", [*YEARS, "tiny"])
-def test_conditional_matches_package(coupling, year):
+def test_conditional_matches_package(year):
     is_tiny = year == "tiny"  # Its steps are limited by feasibility, not only by negative cells.
     season = condwins.Season.from_games(tiny_games()) if is_tiny else condwins.load_season(year)
     assert season.games.min() >= 2
-    scan, target = coupling.build_scan(season), condwins.TargetDistribution(season, "annis")
+    scan = coupling.build_scan(season)
+    target = condwins.TargetDistribution(season, "annis")
     tables = condwins.enumerate_tables(season, "annis").runs if is_tiny else [season.runs.ravel()]
     for k, cycle in enumerate(condwins.ScheduleGraph(season).cycle_basis):
         for runs in np.array(tables, np.int64):
@@ -44,8 +48,9 @@ def test_conditional_matches_package(coupling, year):
             np.testing.assert_allclose(actual, expected[indices], rtol=1e-9, atol=1e-15)
 
 
-def test_proposal_makes_chains_meet_and_is_inverted_by_exchanging_them(coupling):
-    season, rng = condwins.load_season(2004), np.random.default_rng(1)
+def test_propose_uniforms_gives_meeting_and_is_invertible():
+    season = condwins.load_season(2004)
+    rng = np.random.default_rng(1)
     scan = coupling.build_scan(season)
     gains, _ = coupling.compute_gains(coupling.compute_precision(season, scan))
     uniforms = rng.random((coupling.BLOCK_SWEEPS, len(scan.free_cells)))
@@ -63,20 +68,22 @@ def test_proposal_makes_chains_meet_and_is_inverted_by_exchanging_them(coupling)
 
 
 @pytest.mark.parametrize("is_corrected", [True, False])
-def test_coupled_uniforms_are_uniform_only_with_metropolis_step(coupling, is_corrected):
-    season, rng = condwins.Season.from_games(tiny_games()), np.random.default_rng(2)
+def test_coupled_uniforms_are_uniform_only_with_metropolis_step(is_corrected):
+    season = condwins.Season.from_games(tiny_games())
+    rng = np.random.default_rng(2)
     scan = coupling.build_scan(season)
     gains = coupling.compute_gains(coupling.compute_precision(season, scan))[0][-1:]
     fiber = condwins.enumerate_tables(season, "annis").runs.astype(np.int64)
     x, y = season.runs.ravel(), fiber[len(fiber) // 4]
-    samples = np.array(
-        [
-            coupling.couple_uniforms(x, y, uniforms, gains, scan, rng)
-            if is_corrected
-            else coupling.propose_uniforms(x, y, uniforms, gains, scan)[0]
-            for uniforms in rng.random((20_000, 2, len(scan.free_cells)))
-        ]
-    )
+
+    def transform_uniforms(uniforms):
+        if is_corrected:
+            return coupling.couple_uniforms(x, y, uniforms, gains, scan, rng)
+        return coupling.propose_uniforms(x, y, uniforms, gains, scan)[0]
+
+    blocks = rng.random((20_000, 2, len(scan.free_cells)))
+    # From the main thread, each of the 40,000 compiled calls would wait for a worker thread.
+    samples = call_in_worker(lambda: np.array([transform_uniforms(block) for block in blocks]))
     # Each of the six uniforms is cut into three intervals, so this tests their joint distribution.
     bins = (samples.reshape(len(samples), -1) * 3).astype(int) @ 3 ** np.arange(6)
     assert (chisquare(np.bincount(bins, minlength=3**6)).pvalue > 0.001) == is_corrected
