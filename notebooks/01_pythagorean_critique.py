@@ -256,16 +256,16 @@ show_table(series[["James", "Enumerated"]])
 
 # %%
 decided = splits.query("not is_tied")
-given_no_tie = np.average(decided["wins"] == 2, weights=decided["probability"])
-unconditional = np.average(splits["wins"] == 2, weights=splits["probability"])
+probability_given_no_tie = np.average(decided["wins"] == 2, weights=decided["probability"])
+unconditional_probability = np.average(splits["wins"] == 2, weights=splits["probability"])
 
 # %%
 show_markdown(f"""
 James's formula expects {series["James"].iloc[0]:.1f} wins from both series. That is too many for
 the first and too few for the second, where the better team wins both games with probability
-{given_no_tie:.4f}. The paper says "over 95%", and that holds once the
+{probability_given_no_tie:.4f}. The paper says "over 95%", and that holds once the
 [tied splits](#fig-splits) are discarded. Left in, they
-bring it down to {unconditional:.4f}.
+bring it down to {unconditional_probability:.4f}.
 """)
 
 # %% tags=["hide-input"]

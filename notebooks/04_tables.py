@@ -242,16 +242,22 @@ draws = {year: condwins.sample(study.seasons[year], "annis", draws=250) for year
 
 def compute_wins_with_ties(year, team):
     """Return a team's expected wins if a coin settles tied games, and if they are ignored."""
-    season, runs = study.seasons[year], draws[year].runs
+    season = study.seasons[year]
+    runs = draws[year].runs
     cells = np.flatnonzero(season.scorer == season.teams.index(team))
-    games, score = season.cell_games[cells], np.arange(30).reshape(-1, 1, 1, 1)
-    scored, allowed = (binom.pmf(score, runs[..., side], 1 / games) for side in (cells, cells ^ 1))
+    games = season.cell_games[cells]
+    score = np.arange(30).reshape(-1, 1, 1, 1)
+    opposite_cells = cells ^ 1  # A pair's cells are 2p and 2p + 1.
+    scored = binom.pmf(score, runs[..., cells], 1 / games)
+    allowed = binom.pmf(score, runs[..., opposite_cells], 1 / games)
     p_tie = (scored * allowed).sum(axis=0)
     p_win = (scored * allowed.cumsum(axis=0)).sum(axis=0) - p_tie
     return [(games * p).sum(axis=-1).mean() for p in (p_win + p_tie / 2, p_win / (1 - p_tie))]
 
 
-with_coin, ties_ignored = np.transpose([compute_wins_with_ties(*key) for key in published.index])
+wins_with_coin, wins_ignoring_ties = np.transpose(
+    [compute_wins_with_ties(*key) for key in published.index]
+)
 
 # %% [markdown]
 # The other alternatives are in the folded cell. Below, the *distance* is the largest absolute
@@ -284,7 +290,7 @@ def compute_chain_mcse(cycles, sweep_count=1000):
 
 
 seasons = [study.seasons[year] for year in years]
-ties_counted = describe_change([paper.include_tied_games(each) for each in seasons], "annis")
+ties_counted = describe_change([paper.include_tied_games(season) for season in seasons], "annis")
 ties_weighted = describe_change(seasons, condwins.ScoreModel("game by game", weigh_ties=True))
 
 graph = condwins.ScheduleGraph(season)
@@ -309,8 +315,8 @@ choices = {
     "A pair's runs leave a game tied": (
         "Discard that split",
         f"Our distance is {max_difference:.2f} wins. A coin toss makes it "
-        f"{compute_distance(with_coin):.1f}, and ignoring the game "
-        f"{compute_distance(ties_ignored):.1f}.",
+        f"{compute_distance(wins_with_coin):.1f}, and ignoring the game "
+        f"{compute_distance(wins_ignoring_ties):.1f}.",
     ),
     "Whether that also makes some totals rarer": (
         "No: totals are Poisson",
@@ -381,13 +387,13 @@ glue("expected-difference", f"{expected_difference:.3f}")
 # $\sqrt{2}$ times that of one value.
 
 # %% tags=["solution"]
-lead = teams.loc[(2001, "NYN"), "conditional"] - teams.loc[(2002, "DET"), "conditional"]
+difference = teams.loc[(2001, "NYN"), "conditional"] - teams.loc[(2002, "DET"), "conditional"]
 standard_error = np.sqrt(2) * compute_rms(gibbs["mcse"])
 
 # %% tags=["solution"]
 show_markdown(f"""
-We put the lead at {lead:.3f} wins, and the paper's procedure measures it with an error of
-{standard_error:.3f}. So the order flips in roughly {norm.cdf(-lead / standard_error):.0%} of
+We put the lead at {difference:.3f} wins, and the paper's procedure measures it with an error of
+{standard_error:.3f}. So the order flips in roughly {norm.cdf(-difference / standard_error):.0%} of
 reruns. Our lead has an error of its own, so that figure is rough too. A check that insisted on the
 order would now and then fail a correct program.
 """)

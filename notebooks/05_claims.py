@@ -25,6 +25,7 @@ import pandas as pd
 
 import condwins
 from condwins import formulas, paper
+from condwins.messages import format_noun
 from condwins.notebook import glue, show_figure, show_markdown, show_table
 from condwins.paper import Verdict
 from condwins.paper.comparison import compute_rms
@@ -54,7 +55,7 @@ def format_links(verdict):
     """Return links to the claims that have `verdict`."""
     keys = [claim.key for claim in all_claims if claim.verdict == verdict]
     anchors = [f'<a href="#claim-{key}">{claim_numbers[key]}</a>' for key in keys]
-    return f"claim{'s' * (len(keys) != 1)} {join_with_and(anchors)}"
+    return f"{format_noun(len(keys), 'claim')} {join_with_and(anchors)}"
 
 
 def summarize_claim(claim):
@@ -69,16 +70,16 @@ claims = paper.check_claims(study)
 
 all_claims = [claim for topic in claims.values() for claim in topic]
 claim_numbers = {claim.key: n for n, claim in enumerate(all_claims, start=1)}
-counts = Counter(claim.verdict for claim in all_claims)
+verdict_counts = Counter(claim.verdict for claim in all_claims)
 
 # %%
 show_markdown(f"""
 Of {len(all_claims)} claims:
 
-- **✓ Holds: {counts[Verdict.HOLDS]}.**
-- **◐ Holds with a reading: {counts[Verdict.HOLDS_AS_INTERPRETED]}**
+- **✓ Holds: {verdict_counts[Verdict.HOLDS]}.**
+- **◐ Holds with a reading: {verdict_counts[Verdict.HOLDS_AS_INTERPRETED]}**
   ({format_links(Verdict.HOLDS_AS_INTERPRETED)}).
-- **✗ Does not hold: {counts[Verdict.FAILS]}** ({format_links(Verdict.FAILS)}).
+- **✗ Does not hold: {verdict_counts[Verdict.FAILS]}** ({format_links(Verdict.FAILS)}).
 
 The paper is careful with its facts and its arithmetic, and most of the readings are small. The
 trouble is in [its conclusion](#what-the-paper-concludes), that the method describes real baseball
@@ -216,8 +217,9 @@ it within the paper's own framework. Whether excess wins measure a manager at al
 
 # %% tags=["solution"]
 excess = teams[["conditional", "pythagorean"]]
-top, bottom = (((sign * excess).rank() <= 5).all(axis=1) for sign in (-1, 1))
-bold = teams[top | bottom].sort_values("conditional", ascending=False).reset_index()
+is_top = (excess.rank(ascending=False) <= 5).all(axis=1)
+is_bottom = (excess.rank() <= 5).all(axis=1)
+bold = teams[is_top | is_bottom].sort_values("conditional", ascending=False).reset_index()
 bold.index = bold["season"].astype(str) + " " + bold["name"]
 show_table(bold[["conditional", "pythagorean"]].set_axis(["Conditional", "James"], axis=1), 1)
 
@@ -261,16 +263,17 @@ The logarithm brings Scully's formula closer to James's in {(with_log < as_print
 
 # %% tags=["solution"]
 noise = np.random.RandomState(1).normal(0, 0.013, (len(study.results), 2000, 30))
-differs = {}
+order_differs = {}
 for (year, result), shift in zip(study.results.items(), noise, strict=True):
-    rows, pmfs = result.table, result.win_distribution.to_numpy()
+    rows = result.table
+    pmfs = result.win_distribution.to_numpy()
     density = (pmfs[rows.index, rows["wins"]] + pmfs[rows.index, rows["wins"] + 1]) / 2
     by_excess = (rows["excess_wins"].to_numpy() - shift).argsort()
     by_percentile = (rows["percentile"].to_numpy() - shift * density).argsort()
-    differs[year] = (by_excess != by_percentile).any(axis=1)
-differs = pd.DataFrame(differs)
-match_rate = (differs == differs.columns.isin([2000, 2001, 2002])).all(axis=1).mean()
-show_table(differs.mean().rename_axis("Season").to_frame("Fraction of reruns that differ"))
+    order_differs[year] = (by_excess != by_percentile).any(axis=1)
+order_differs = pd.DataFrame(order_differs)
+match_rate = (order_differs == order_differs.columns.isin([2000, 2001, 2002])).all(axis=1).mean()
+show_table(order_differs.mean().rename_axis("Season").to_frame("Fraction of reruns that differ"))
 
 # %% tags=["solution"]
 show_markdown(f"""

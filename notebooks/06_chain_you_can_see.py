@@ -39,11 +39,6 @@ from condwins.report import style
 style.use()
 
 
-def create_league(*games):
-    """Return the season of `games`, each (home, away, home runs, away runs)."""
-    return condwins.Season.from_games(games)
-
-
 def enumerate_in_order(season):
     """Return the tables of `season` in the order of their first cell, and their probabilities."""
     exact = condwins.enumerate_tables(season, model="annis")
@@ -72,7 +67,7 @@ games = [
     ("Cats", "Ants", 1, 0),
     ("Cats", "Ants", 3, 1),
 ]
-season = create_league(*games)
+season = condwins.Season.from_games(games)
 tables, target = enumerate_in_order(season)
 
 # %% tags=["hide-input", "slide-fiber"]
@@ -273,9 +268,9 @@ show_figure(
 
 # %% tags=["slide-flows"]
 flows = target[:, None] * P
-between = [f"{x} and {y}" for x, y in pairwise(labels)]
+edge_labels = [f"{x} and {y}" for x, y in pairwise(labels)]
 show_table(
-    pd.DataFrame({"flow up": np.diag(flows, 1), "flow down": np.diag(flows, -1)}, between), 4
+    pd.DataFrame({"flow up": np.diag(flows, 1), "flow down": np.diag(flows, -1)}, edge_labels), 4
 )
 
 # %% [markdown]
@@ -413,13 +408,15 @@ more than the two weights that Metropolis needs.
 # chain will reach it. Let the three teams meet only once each, and run the same kernel.
 
 # %%
-short_season = create_league(("Ants", "Bees", 6, 4), ("Bees", "Cats", 7, 2), ("Cats", "Ants", 4, 5))
+short_games = [("Ants", "Bees", 6, 4), ("Bees", "Cats", 7, 2), ("Cats", "Ants", 4, 5)]
+short_season = condwins.Season.from_games(short_games)
 take_short_step = partial(take_metropolis_step, season=short_season)
 short_draws = condwins.sample(short_season, method=take_short_step, **options)
 
 # %% tags=["hide-input"]
 short_tables, short_target = enumerate_in_order(short_season)
-short_labels, short_start = short_tables[:, 0], short_season.runs[0, 0]
+short_labels = short_tables[:, 0]
+short_start = short_season.runs[0, 0]
 tie_labels = np.setdiff1d(np.arange(short_labels[0], short_labels[-1]), short_labels)
 class_indices = np.searchsorted(tie_labels, short_labels)
 unreachable_mass = short_target[class_indices != np.searchsorted(tie_labels, short_start)].sum()
@@ -552,8 +549,8 @@ condwins.check_kernel(season, take_lazy_step, model="annis")
 from_table, to_table = tables[np.argsort(-target.round(12), stable=True)[:2]]
 ratio = from_table[to_table < from_table].prod() / to_table[to_table > from_table].prod()
 x, y = from_table[0], to_table[0]
-counted = [(chain[1:][chain[:-1] == x] == y).mean(), (chain[1:][chain[:-1] == y] == x).mean()]
-entries = {"by hand": [ratio / 2, 1 / 2], "counted": counted}
+frequencies = [(chain[1:][chain[:-1] == x] == y).mean(), (chain[1:][chain[:-1] == y] == x).mean()]
+entries = {"by hand": [ratio / 2, 1 / 2], "counted": frequencies}
 show_table(pd.DataFrame(entries, [f"{x} to {y}", f"{y} to {x}"]), 3)
 
 # %% [markdown] tags=["exercise", "ex-periodic"]
@@ -615,10 +612,13 @@ show_table(pd.DataFrame(comparison, ["spectral gap", "asymptotic variance"]).T)
 # stationary? Does detailed balance still hold? What if each draw picks one of the two at random?
 
 # %% tags=["solution"]
-first, second = matrices["Fair coin"], matrices["Biased coin"]
+fair_matrix, biased_matrix = matrices["Fair coin"], matrices["Biased coin"]
 properties = {
     name: [np.allclose(target @ matrix, target), is_reversible(matrix, target)]
-    for name, matrix in (("In turn", first @ second), ("At random", (first + second) / 2))
+    for name, matrix in (
+        ("In turn", fair_matrix @ biased_matrix),
+        ("At random", (fair_matrix + biased_matrix) / 2),
+    )
 }
 show_table(pd.DataFrame(properties, ["stationary", "reversible"]).T)
 
@@ -641,9 +641,8 @@ show_table(pd.DataFrame(properties, ["stationary", "reversible"]).T)
 # whose log weights are in the minus thousands?
 
 # %%
-dog_season = create_league(
-    *games, ("Dogs", "Ants", 2, 3), ("Dogs", "Ants", 1, 4), ("Dogs", "Bees", 5, 2)
-)
+dog_games = [("Dogs", "Ants", 2, 3), ("Dogs", "Ants", 1, 4), ("Dogs", "Bees", 5, 2)]
+dog_season = condwins.Season.from_games(games + dog_games)
 print(*[scorer[0] + opponent[0] for scorer, opponent in dog_season.cells])
 
 # %% [markdown] tags=["solution"]

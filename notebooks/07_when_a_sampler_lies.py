@@ -29,6 +29,7 @@ from condwins.finite import (
 )
 from condwins.notebook import show_figure, show_markdown, show_table
 from condwins.report import style
+from condwins.sampler.graph import build_moves
 
 style.use()
 
@@ -65,15 +66,14 @@ show_table(season.grid())
 cells = [scorer[0] + opponent[0] for scorer, opponent in season.cells]
 
 
-def build_moves(*cycles):
+def parse_moves(*cycle_names):
     """Return each cycle as a move, followed by its opposite."""
-    signs = [{cell: (-1) ** k for k, cell in enumerate(cycle.split())} for cycle in cycles]
-    forward = np.array([[sign.get(cell, 0) for cell in cells] for sign in signs])
-    return [direction * move for move in forward for direction in (1, -1)]
+    cycles = [[cells.index(cell) for cell in name.split()] for name in cycle_names]
+    return [direction * move for move in build_moves(cycles, len(cells)) for direction in (1, -1)]
 
 
-BASIC_MOVES = build_moves("AC BC BD AD", "CA CB DB DA")
-LONG_MOVES = build_moves(*[f"AB {x}B {x}A BA B{y} A{y}" for x, y in product("CD", "CD")])
+BASIC_MOVES = parse_moves("AC BC BD AD", "CA CB DB DA")
+LONG_MOVES = parse_moves(*[f"AB {x}B {x}A BA B{y} A{y}" for x, y in product("CD", "CD")])
 MOVES = BASIC_MOVES + LONG_MOVES
 
 # %% [markdown]
@@ -157,8 +157,9 @@ edits = {
 
 # %% tags=["slide-edits-e-to-g"]
 def step_until_moved(runs, rng):  # E
-    while (next_runs := take_step(runs, rng)) is runs:
-        pass
+    next_runs = runs
+    while next_runs is runs:
+        next_runs = take_step(runs, rng)
     return next_runs
 
 
@@ -230,8 +231,8 @@ draws = {
     name: condwins.sample(season, "annis", method=step, draws=12_000, warm_up=500)
     for name, step in kernels.items()
 }
-CATS = season.teams.index("Cats")
-wins = {name: draws[name].expected_wins()[..., CATS] for name in kernels}
+CATS_INDEX = season.teams.index("Cats")
+wins = {name: draws[name].expected_wins()[..., CATS_INDEX] for name in kernels}
 exact_wins = exact.expected_wins["Cats"]
 
 # %% tags=["hide-input"]
@@ -271,19 +272,19 @@ def find_state_indices(runs):
 
 
 state_indices = {name: find_state_indices(draws[name].runs) for name in kernels}
-likeliest = np.argsort(-exact.probability.round(12), stable=True)[:20]
-ranks = np.arange(1, len(likeliest) + 1)
+top_indices = np.argsort(-exact.probability.round(12), stable=True)[:20]
+ranks = np.arange(1, len(top_indices) + 1)
 fig, axes = plt.subplots(3, 2, figsize=(style.WIDTH, 5.4), sharex=True, sharey=True)
 for ax, (name, indices) in zip(axes.flat, state_indices.items(), strict=True):
-    ax.bar(ranks, [(indices == index).mean() for index in likeliest], color=colours[name])
-    ax.plot(ranks, exact.probability[likeliest], "D", color=style.EXACT, ms=3, label="Exact")
+    ax.bar(ranks, [(indices == index).mean() for index in top_indices], color=colours[name])
+    ax.plot(ranks, exact.probability[top_indices], "D", color=style.EXACT, ms=3, label="Exact")
     ax.set(title=name, xticks=[1, *ranks[4::5]])
 axes[0, 0].legend(handletextpad=0, frameon=True)
 fig.supxlabel("Tables, likeliest first", fontsize=11)
 fig.supylabel("Proportion of draws", fontsize=11)
 show_figure(
     "fig-six-signatures",
-    f"""How often each kernel drew the {len(likeliest)} likeliest of the league's {len(exact)}
+    f"""How often each kernel drew the {len(top_indices)} likeliest of the league's {len(exact)}
     tables. Basic moves miss some altogether. The other bugs reach them too often or too seldom.""",
     alt="""Six bar charts against the same falling row of exact marks. The first matches them. The
     others have bars too tall or too short, and the third has gaps.""",
@@ -316,7 +317,7 @@ def compute_diagnostics(name):
         "standard error": batches.mcse,
         "ESS": batches.ess,
         "R-hat": condwins.compute_rank_r_hat(wins[name]),
-        "R-hat, dispersed": condwins.compute_rank_r_hat(dispersed.expected_wins()[..., CATS]),
+        "R-hat, dispersed": condwins.compute_rank_r_hat(dispersed.expected_wins()[..., CATS_INDEX]),
     }
 
 
@@ -349,13 +350,13 @@ sampler_checks["Wrong weight"]
 # must come from separate code, or a wrong weight would vouch for itself, so we take the package's.
 
 # %%
-reference = condwins.TargetDistribution(season, "annis")
+target = condwins.TargetDistribution(season, "annis")
 
 
 def compute_imbalance(runs):
     """Return the largest difference in acceptance between opposite moves, in standard errors."""
-    proposed = np.stack([reference.compute_log_weights(runs + move) for move in MOVES], axis=-1)
-    acceptance = np.exp(np.minimum(0, proposed - reference.compute_log_weights(runs)[..., None]))
+    proposed = np.stack([target.compute_log_weights(runs + move) for move in MOVES], axis=-1)
+    acceptance = np.exp(np.minimum(0, proposed - target.compute_log_weights(runs)[..., None]))
     batches = condwins.BatchMeans.from_draws(acceptance[..., ::2] - acceptance[..., 1::2], 1000)
     return np.max(abs(batches.mean) / batches.mcse.clip(1e-9))
 
@@ -367,7 +368,8 @@ def compute_imbalance(runs):
 
 # %% tags=["hide-input", "slide-detections"]
 def has_observed_margins(runs):
-    changes, indicators = runs - season.runs.ravel(), np.eye(len(season.teams))
+    changes = runs - season.runs.ravel()
+    indicators = np.eye(len(season.teams))
     return not any((changes @ indicators[team]).any() for team in (season.scorer, season.opponent))
 
 
@@ -381,16 +383,16 @@ detections = pd.DataFrame(
         "enumeration": {name: check.verdict == "failed" for name, check in sampler_checks.items()},
     }
 )
-detected = detections.drop("Correct").sum()
+detection_counts = detections.drop("Correct").sum()
 show_table(detections.map(lambda is_detected: "FAILS" if is_detected else "·"))
 
 # %%
 show_markdown(f"""
-Of the {len(kernels) - 1} broken kernels, the margins catch {detected["margins"]}, ESS
-{detected["ESS"]} and R-hat {detected["R-hat"]}. Dispersing the starts catches
-{detected["R-hat, dispersed"]}: it can expose a reducible chain, if you can find a start in another
-communicating class. The identity catches {detected["identity"]}, and the enumeration
-{detected["enumeration"]}.
+Of the {len(kernels) - 1} broken kernels, the margins catch {detection_counts["margins"]}, ESS
+{detection_counts["ESS"]} and R-hat {detection_counts["R-hat"]}. Dispersing the starts catches
+{detection_counts["R-hat, dispersed"]}: it can expose a reducible chain, if you can find a start in
+another communicating class. The identity catches {detection_counts["identity"]}, and the
+enumeration {detection_counts["enumeration"]}.
 
 The identity has a blind spot of its own. It holds within any set of tables that the tested moves
 cannot leave, so it notices the missing moves only because we tested the long cycles too.
@@ -409,10 +411,11 @@ cannot leave, so it notices the missing moves only because we tested the long cy
 # %%
 short_games = [("Ants", "Bees", 6, 4), ("Bees", "Cats", 7, 2), ("Cats", "Ants", 4, 5)]
 short_season = condwins.Season.from_games(short_games)
-CYCLE, observed = np.array([1, -1, -1, 1, 1, -1]), short_season.runs.ravel()
+CYCLE = np.array([1, -1, -1, 1, 1, -1])
+observed = short_season.runs.ravel()
 steps = np.arange(-observed[CYCLE > 0].min(), observed[CYCLE < 0].min() + 1)
 fiber = observed + steps[:, None] * CYCLE
-feasible = (fiber[:, ::2] != fiber[:, 1::2]).all(axis=1)
+feasible_mask = (fiber[:, ::2] != fiber[:, 1::2]).all(axis=1)
 weights = np.exp(-gammaln(fiber + 1).sum(axis=1))  # Every pair has g = 1.
 distances = abs(steps - steps[:, None])
 P = build_metropolis_matrix((distances == 1) / 2, weights)
@@ -431,7 +434,7 @@ P = build_metropolis_matrix((distances == 1) / 2, weights)
 # the target.
 
 # %%
-AA, AB, BA, BB = (np.ix_(*masks) for masks in product([feasible, ~feasible], repeat=2))
+AA, AB, BA, BB = (np.ix_(*masks) for masks in product([feasible_mask, ~feasible_mask], repeat=2))
 
 
 def build_repair_matrix(S):
@@ -439,9 +442,9 @@ def build_repair_matrix(S):
 
 
 sweep = np.linalg.matrix_power(P, 5)
-is_near = np.isin(distances[AA], [1, 2])
-repeated_proposals = is_near / is_near.sum(axis=1, keepdims=True)
-ratios = weights[feasible] / weights[feasible, None]
+is_neighbour = np.isin(distances[AA], [1, 2])
+repeated_proposals = is_neighbour / is_neighbour.sum(axis=1, keepdims=True)
+ratios = weights[feasible_mask] / weights[feasible_mask, None]
 matrices = {
     "Reject infeasible proposals": build_transition_matrix(P[AA]),
     "Propose ±1 or ±2 until feasible": build_transition_matrix(
@@ -449,14 +452,14 @@ matrices = {
     ),
     "Step until feasible": build_repair_matrix(P),
     "Sweep, then repair": build_repair_matrix(sweep),
-    "Sweep until feasible": build_censored_matrix(sweep, feasible),
+    "Sweep until feasible": build_censored_matrix(sweep, feasible_mask),
 }
-start_index = steps[feasible].tolist().index(0)
+start_index = steps[feasible_mask].tolist().index(0)
 limits = {name: compute_limit_distribution(K, start_index) for name, K in matrices.items()}
 
 # %% tags=["hide-input"]
 short_target = condwins.TargetDistribution(short_season, "annis").compute_probabilities(
-    fiber[feasible]
+    fiber[feasible_mask]
 )
 biases = pd.Series({name: compute_total_variation(p, short_target) for name, p in limits.items()})
 formatted = biases.map(lambda bias: "below 1e-10" if bias < 1e-10 else f"{bias:.3f}")
@@ -464,14 +467,14 @@ show_table(formatted.to_frame("distance from the target"))
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(style.WIDTH, 3.3))
-labels = fiber[feasible, 0]
+labels = fiber[feasible_mask, 0]
 for name, offset, bar_style in (
     ("Sweep, then repair", -0.2, {"color": style.WRONG, "hatch": "//", "edgecolor": "white"}),
     ("Step until feasible", 0.2, {"color": style.CHAIN}),
 ):
     ax.bar(labels + offset, limits[name], 0.4, label=name, **bar_style)
 ax.hlines(short_target, labels - 0.45, labels + 0.45, color=style.EXACT, label="Exact")
-for label in fiber[~feasible, 0]:
+for label in fiber[~feasible_mask, 0]:
     ax.text(label, 0.02, "a tie", ha="center", rotation=90)
 ax.set(xlabel="The Ants' runs against the Bees", ylabel="Long-run proportion", xticks=fiber[:, 0])
 fig.legend(loc="outside upper left")
@@ -557,15 +560,15 @@ def compute_acceptance(runs):
 
 
 acceptance = np.array([compute_acceptance(runs) for runs in exact.runs])
-table_wins = reference.compute_expected_wins(exact.runs)[:, CATS]
+table_wins = target.compute_expected_wins(exact.runs)[:, CATS_INDEX]
 holding_times = 1 / acceptance[state_indices["Accepted only"]]
-answers = {
+estimates = {
     "predicted": np.average(table_wins, weights=exact.probability * acceptance),
     "sampled": wins["Accepted only"].mean(),
     "reweighted": np.average(wins["Accepted only"], weights=holding_times),
     "exact": exact_wins,
 }
-show_table(pd.DataFrame([answers]), 3)
+show_table(pd.DataFrame([estimates]), 3)
 
 # %% [markdown] tags=["exercise", "ex-importance"]
 # ### Medium: rescue by importance sampling
@@ -584,8 +587,8 @@ log_importance = draws["Wrong weight"].runs @ np.log(season.cell_games)
 importance = np.exp(log_importance - log_importance.max())
 reweighted = np.average(wins["Wrong weight"], weights=importance)
 kish_fraction = importance.mean() ** 2 / (importance**2).mean()
-answers = {"as drawn": wins["Wrong weight"].mean(), "reweighted": reweighted, "exact": exact_wins}
-show_table(pd.DataFrame([answers]), 3)
+estimates = {"as drawn": wins["Wrong weight"].mean(), "reweighted": reweighted, "exact": exact_wins}
+show_table(pd.DataFrame([estimates]), 3)
 
 # %% tags=["solution"]
 show_markdown(rf"""

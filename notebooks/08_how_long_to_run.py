@@ -30,7 +30,6 @@ from condwins.inference.stopping import find_convergence_failure
 from condwins.mlb import read_data
 from condwins.notebook import show_figure, show_markdown, show_source, show_table
 from condwins.notebook.player import play_kernel
-from condwins.records.validation import GAME_COLUMNS
 from condwins.report import style
 
 style.use()
@@ -46,14 +45,16 @@ LINE_STYLES = ["-", "--", "-.", ":"]
 # Boston's runs against New York, and first estimate the mean of $x$.
 
 # %%
-full_season, teams = condwins.load_season(2004), ["BAL", "BOS", "NYA"]
+full_season = condwins.load_season(2004)
+teams = ["BAL", "BOS", "NYA"]
 meetings = read_data("meetings").query("season == 2004 and team in @teams and opponent in @teams")
 season = condwins.Season.from_meetings(meetings, full_season.scores, "three teams")
 exact = condwins.enumerate_tables(season, model="annis")
 
 CELL = season.cells.index(("BOS", "NYA"))
 order = np.argsort(exact.runs[:, CELL])
-tables, target = exact.runs[order], exact.probability[order]
+tables = exact.runs[order]
+target = exact.probability[order]
 x = tables[:, CELL]
 mean = target @ x
 sd = np.sqrt(target @ (x - mean) ** 2)
@@ -121,14 +122,15 @@ show_figure(
 )
 
 # %%
-BURN_IN = 500
+WARM_UP = 500
 unit_walk = build_random_walk_matrix(1)
 
 # %% tags=["remove-input"]
 fig, (top, bottom) = plt.subplots(2, figsize=(style.WIDTH, 5))
 step_counts = []
 for index, colour, line_style in zip(start_indices, CHAIN_COLOURS, LINE_STYLES, strict=True):
-    distribution, distances = np.eye(len(x))[index], []
+    distribution = np.eye(len(x))[index]
+    distances = []
     for _ in range(700):
         distances.append(compute_total_variation(distribution, target))
         distribution = distribution @ unit_walk
@@ -136,11 +138,12 @@ for index, colour, line_style in zip(start_indices, CHAIN_COLOURS, LINE_STYLES, 
     top.plot(distances, line_style, color=colour, label=f"From {x[index]}")
 top.set(xlabel="Draw", ylabel="Total variation", title="Exact distance from the target")
 top.legend()
-draw_counts, lowest = np.arange(1, dispersed.shape[1] + 1), dispersed[0]
-bottom.plot(draw_counts, lowest.cumsum() / draw_counts, color=style.WRONG, label="Every draw")
-later_means = lowest[BURN_IN:].cumsum() / draw_counts[:-BURN_IN]
-label = f"First {BURN_IN} discarded"
-bottom.plot(draw_counts[BURN_IN:], later_means, "-.", color=style.CHAIN, label=label)
+draw_counts = np.arange(1, dispersed.shape[1] + 1)
+lowest_chain = dispersed[0]
+bottom.plot(draw_counts, lowest_chain.cumsum() / draw_counts, color=style.WRONG, label="Every draw")
+later_means = lowest_chain[WARM_UP:].cumsum() / draw_counts[:-WARM_UP]
+label = f"First {WARM_UP} discarded"
+bottom.plot(draw_counts[WARM_UP:], later_means, "-.", color=style.CHAIN, label=label)
 bottom.axhline(mean, color=style.EXACT, linestyle="--", linewidth=1.2, label="Exact")
 bottom.set(xlabel="Draw", ylabel="Mean so far", title="The lowest chain")
 bottom.set(ylim=(mean - 5 * sd, mean + 2 * sd))
@@ -161,9 +164,11 @@ show_figure(
 
 # %%
 SWEEP_COUNT = 12
-typical_draws, standard_scores = {}, {}
+typical_draws = {}
+standard_scores = {}
 for model in "annis", "calibrated":
-    typical_draws[model] = typical = condwins.sample(full_season, model, draws=500)
+    typical = condwins.sample(full_season, model, draws=500)
+    typical_draws[model] = typical
     gibbs = condwins.sample(full_season, model, method="gibbs", draws=SWEEP_COUNT, warm_up=0)
     observed_log_weight = typical.target.compute_log_weights(full_season.runs.ravel())
     trace = np.insert(gibbs.log_weight(), 0, observed_log_weight, axis=1)
@@ -216,15 +221,15 @@ every chain, though that is only one quantity: others may take far longer to for
 # papers define $B$ as $N$ times ours.)
 
 # %%
-windows = [(0, 200), (0, 1000), (BURN_IN, 1000), (BURN_IN, 8000)]
-agreement = {
+windows = [(0, 200), (0, 1000), (WARM_UP, 1000), (WARM_UP, 8000)]
+window_diagnostics = {
     f"{start:,} to {stop:,}": {
         "split R-hat": float(condwins.compute_split_r_hat(dispersed[:, start:stop])),
         "worst chain's error": abs(dispersed[:, start:stop].mean(axis=1) - mean).max(),
     }
     for start, stop in windows
 }
-show_table(pd.DataFrame(agreement).T.rename_axis("draws used"), {"split R-hat": 3})
+show_table(pd.DataFrame(window_diagnostics).T.rename_axis("draws used"), {"split R-hat": 3})
 
 # %% [markdown]
 # Discarding the journey is not enough. R-hat stays high until each chain has also had time to cross
@@ -291,7 +296,7 @@ def compute_r_hats(values):
 
 # %%
 r_hats = {
-    "Random walk": compute_r_hats(dispersed[:, BURN_IN:]),
+    "Random walk": compute_r_hats(dispersed[:, WARM_UP:]),
     "Reflections": compute_r_hats(reflected_x),
 }
 show_table(pd.DataFrame(r_hats).astype(float).rename_axis("R-hat"), 3)
@@ -366,7 +371,8 @@ def draw_autocorrelation(ax, P, draws, lags, **marker_style):
 fig, ax = plt.subplots(figsize=(style.WIDTH, 3.3))
 lags = [0, 1, 2, 3, 5, 7, *range(10, 81, 5)]
 for width, (colour, marker) in width_styles.items():
-    P, label = build_random_walk_matrix(width), f"Width {width}"
+    P = build_random_walk_matrix(width)
+    label = f"Width {width}"
     draw_autocorrelation(ax, P, walks[width], lags, color=colour, marker=marker, label=label)
 show_figure(
     "fig-autocorrelation",
@@ -419,16 +425,16 @@ show_figure(
     "The exact worth of 1,000 draws, for steps of each width. A high acceptance rate is no virtue.",
     alt="An arch that is near zero at both ends, with a broad top at a little under half accepted.",
 )
-good_rates = tuning["acceptance rate"][tuning["tau"] < 1.25 * tuning["tau"].min()]
+near_optimal_rates = tuning["acceptance rate"][tuning["tau"] < 1.25 * tuning["tau"].min()]
 
 # %%
 show_markdown(rf"""
 The best of these widths is {best_width}. Its [acceptance rate](<#acceptance rate>) is
 {tuning["acceptance rate"][best_width]:.0%} and its $\tau$ is {tuning["tau"][best_width]:.1f},
 against {tuning["tau"][1]:.0f} for steps of one run. The top is broad: rates from
-{good_rates.min():.0%} to {good_rates.max():.0%} all come within a fifth of the best ESS. That is
-handy, because you can see the rate in any run. For a walk that moves in many dimensions at once,
-the best rate falls to 23% ([Roberts et al., 1997](#roberts1997)).
+{near_optimal_rates.min():.0%} to {near_optimal_rates.max():.0%} all come within a fifth of the best
+ESS. That is handy, because you can see the rate in any run. For a walk that moves in many
+dimensions at once, the best rate falls to 23% ([Roberts et al., 1997](#roberts1997)).
 
 Tune the step during burn-in, and then leave it alone. A rule that keeps changing with the chain's
 past is no longer the Markov chain that we proved correct.
@@ -446,7 +452,8 @@ past is no longer the Markov chain that we proved correct.
 rng = np.random.default_rng(8)
 short_walk = build_random_walk_matrix(3)
 cumulative = short_walk.cumsum(axis=1)[:, :-1]
-states, history = rng.choice(len(x), size=500, p=target), []  # Exact starts need no burn-in.
+states = rng.choice(len(x), size=500, p=target)  # Exact starts need no warm-up.
+history = []
 for _ in range(10_000):
     states = (cumulative[states] < rng.random((len(states), 1))).sum(axis=1)
     history.append(x[states])
@@ -734,15 +741,15 @@ show_ess(matrices)
 
 # %%
 slot_counts = np.rint(1000 * norm.pdf(x, mean, sd)).astype(int)
-owners = np.arange(len(x)).repeat(slot_counts)  # The state that owns each slot
-quarter = len(owners) // 4
-lower, central, upper = np.split(owners, [quarter, -quarter])
-partners = np.concatenate([upper, central[::-1], lower])  # The state that owns its partner
+slot_states = np.arange(len(x)).repeat(slot_counts)  # The state of each slot
+quarter_size = len(slot_states) // 4
+lower, central, upper = np.split(slot_states, [quarter_size, -quarter_size])
+partner_states = np.concatenate([upper, central[::-1], lower])  # The state of each slot's partner
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(style.WIDTH, 3.4))
-ax.plot(x[owners], 2 * mean - x[owners], "--", color=style.MUTED, label="Reflection")
-pairs, pair_counts = np.unique([x[owners], x[partners]], axis=1, return_counts=True)
+ax.plot(x[slot_states], 2 * mean - x[slot_states], "--", color=style.MUTED, label="Reflection")
+pairs, pair_counts = np.unique([x[slot_states], x[partner_states]], axis=1, return_counts=True)
 ax.scatter(*pairs, 6 + pair_counts, color=style.CHAIN, linewidth=0, label="Slots")
 ax.set(xlabel="Current $x$", ylabel="Proposed $x$")
 ax.legend()
@@ -765,16 +772,17 @@ def take_slot_step(runs, rng):
     state = runs[CELL] - x[0]
     if slot_counts[state] == 0:
         return runs  # Only the random walk reaches the far tails.
-    slot = owners.searchsorted(state) + int(rng.random() * slot_counts[state])
-    partner = partners[slot]
-    return accept_or_reject(runs, tables[partner], rng, slot_counts[state] / slot_counts[partner])
+    slot = slot_states.searchsorted(state) + int(rng.random() * slot_counts[state])
+    partner_state = partner_states[slot]
+    hastings_ratio = slot_counts[state] / slot_counts[partner_state]
+    return accept_or_reject(runs, tables[partner_state], rng, hastings_ratio)
 
 
 condwins.check_kernel(season, partial(take_mixed_step, take_jump=take_slot_step), "annis")
 
 # %% tags=["slide-ess-by-quantity"]
 slot_proposals = np.zeros((len(x), len(x)))
-np.add.at(slot_proposals, (owners, partners), 1 / slot_counts[owners])
+np.add.at(slot_proposals, (slot_states, partner_states), 1 / slot_counts[slot_states])
 show_ess(matrices | {"Slots": build_mixed_matrix(slot_proposals)})
 
 # %% [markdown]
@@ -811,8 +819,7 @@ show_source(find_convergence_failure)
 
 # %%
 short_games = [("Ants", "Bees", 6, 4), ("Bees", "Cats", 7, 2), ("Cats", "Ants", 4, 5)]
-short_frame = pd.DataFrame(short_games, columns=GAME_COLUMNS)
-short_season = condwins.Season.from_games(short_frame, "the short season")
+short_season = condwins.Season.from_games(short_games, "the short season")
 exact_wins = condwins.enumerate_tables(short_season, model="annis").expected_wins["Ants"]
 
 
@@ -872,13 +879,13 @@ show_table(pd.DataFrame({f"thousands for {e}": variances / e**2 / 1000 for e in 
 
 
 # %% tags=["solution"]
-def evaluate_mirror(offset):
+def evaluate_reflection(offset):
     P = build_reflection_matrix(mean + offset)
     bias = compute_stationary_distribution(P) @ x - mean
     return {"offset": offset, "bias": bias, "ESS of 1,000": 1000 / compute_tau(P)}
 
 
-show_table(pd.DataFrame(map(evaluate_mirror, [0, 1, 3, 10])), {"bias": 4, "ESS of 1,000": 0})
+show_table(pd.DataFrame(map(evaluate_reflection, [0, 1, 3, 10])), {"bias": 4, "ESS of 1,000": 0})
 
 # %% [markdown] tags=["solution"]
 # A poor approximation costs speed, and never correctness. The acceptance test sees to that.
@@ -898,12 +905,14 @@ def summarize_independence_sampler(scale):
     pmf = np.exp(-(((x - mean) / (scale * sd)) ** 2) / 2).clip(1e-300)
     cdf = pmf.cumsum() / pmf.sum()
 
-    def step(runs, rng):
+    def take_independence_step(runs, rng):
         state = cdf.searchsorted(rng.random())
         return accept_or_reject(runs, tables[state], rng, pmf[runs[CELL] - x[0]] / pmf[state])
 
-    data = condwins.sample(season, "annis", method=step, start=starts, draws=2_000).to_arviz()
-    return az.summary(data, **selection, round_to="none").set_axis([f"Scale {scale}"])
+    draws = condwins.sample(
+        season, "annis", method=take_independence_step, start=starts, draws=2_000
+    )
+    return az.summary(draws.to_arviz(), **selection, round_to="none").set_axis([f"Scale {scale}"])
 
 
 summaries = pd.concat(map(summarize_independence_sampler, [1.5, 0.5]))

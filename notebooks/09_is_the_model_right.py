@@ -207,7 +207,7 @@ FORM = "margins and inequality"
 
 def summarize_eras(rows):
     by_era = {f"{a}–{b}": rows[rows["season"].between(a, b)] for a, b in ERAS}
-    return pd.DataFrame({era: summarize_calibration(part) for era, part in by_era.items()}).T
+    return pd.DataFrame({era: summarize_calibration(subset) for era, subset in by_era.items()}).T
 
 
 by_form = held_out.groupby("form", sort=False)
@@ -218,8 +218,10 @@ forms["worst_correlation"] = by_form.apply(
 
 # %% tags=["hide-input"]
 headings = {"worst_correlation": "Worst bias", "rmse": "RMSE", "log_loss": "Log loss"}
-shown = forms[list(headings)].rename(index=str.capitalize, columns=headings).rename_axis("From")
-show_table(shown, {"RMSE": 3, "Log loss": 3})
+display_table = (
+    forms[list(headings)].rename(index=str.capitalize, columns=headings).rename_axis("From")
+)
+show_table(display_table, {"RMSE": 3, "Log loss": 3})
 rmse_fit = fits.query("fitted_on == 'all eras' and loss == 'squared_error' and form == @FORM")
 
 # %%
@@ -253,21 +255,21 @@ a smaller bonus with almost no change in the mean. Fitted by RMSE, the bonus run
 
 # %%
 modern = {model: select_teams(model, 1998, 2025) for model in ("annis", "calibrated")}
-before, after = map(compute_metrics, modern.values())
+annis_metrics, calibrated_metrics = map(compute_metrics, modern.values())
 targets_met = [
-    after["rmse"] <= after["pythagenpat"],
-    abs(after["correlation"]) <= 0.10,
-    0.93 <= after["coverage"] <= 0.97,
+    calibrated_metrics["rmse"] <= calibrated_metrics["pythagenpat"],
+    abs(calibrated_metrics["correlation"]) <= 0.10,
+    0.93 <= calibrated_metrics["coverage"] <= 0.97,
 ]
 
 # %% tags=["hide-input"]
 MODEL_STYLES = ("Paper's model", style.WRONG), ("Calibrated model", style.REPAIRED)
 
 
-def plot_both_models(plot, teams_by_model, y_label):
+def plot_both_models(plot_panel, teams_by_model, y_label):
     _, axes = plt.subplots(1, 2, figsize=(style.WIDTH, 2.7), sharey=True)
     for ax, teams, (title, colour) in zip(axes, teams_by_model.values(), MODEL_STYLES, strict=True):
-        plot(ax, teams, colour)
+        plot_panel(ax, teams, colour)
         ax.set_title(title)
     axes[0].set_ylabel(y_label)
 
@@ -305,7 +307,8 @@ def add_pythagenpat_band(teams):
 
 
 def score_predictions(teams):
-    residuals, sd_wins = teams["wins"] - teams["expected_wins"], teams["sd_wins"]
+    residuals = teams["wins"] - teams["expected_wins"]
+    sd_wins = teams["sd_wins"]
     return {
         "RMSE": np.sqrt((residuals**2).mean()),
         "Bias": residuals.corr(teams["differential"]),
@@ -337,9 +340,9 @@ forecasts = [
 ]
 glue("scored-seasons", "1998–2025")
 glue("scored-count", f"{len(modern['calibrated'])}")
-glue("rmse-pythagenpat", f"{after['pythagenpat']:.2f}")
+glue("rmse-pythagenpat", f"{calibrated_metrics['pythagenpat']:.2f}")
 glue("correlation-pythagenpat", f"{modern_scores['Formula']['Bias']:+z.2f}".replace("-", "−"))
-for model, metrics in ("annis", before), ("calibrated", after):
+for model, metrics in ("annis", annis_metrics), ("calibrated", calibrated_metrics):
     glue(f"rmse-{model}", f"{metrics['rmse']:.2f}")
     glue(f"correlation-{model}", f"{metrics['correlation']:+z.2f}".replace("-", "−"))
     glue(f"coverage-{model}", f"{metrics['coverage']:.1%}")
@@ -349,10 +352,10 @@ show_markdown(f"""
 In the tables, coverage is of the mean ± 1.96 standard deviations. The calibrated model meets
 {"all three" if all(targets_met) else f"only {sum(targets_met)} of the three"} targets. But the
 formula with its band covers as well, and has almost the same log loss. The difference in
-RMSE is {after["difference"]:+.3f} wins, with a standard error of {after["difference_se"]:.3f}, and
-before 2020 it is {before_2020["difference"]:+.3f} ({before_2020["difference_se"]:.3f}). Nor do
-expected wins forecast better: their correlation with the next season's record is
-{forecasts[0]:.2f}, and the formula's is {forecasts[1]:.2f}.
+RMSE is {calibrated_metrics["difference"]:+.3f} wins, with a standard error of
+{calibrated_metrics["difference_se"]:.3f}, and before 2020 it is {before_2020["difference"]:+.3f}
+({before_2020["difference_se"]:.3f}). Nor do expected wins forecast better: their correlation with
+the next season's record is {forecasts[0]:.2f}, and the formula's is {forecasts[1]:.2f}.
 
 On a major-league schedule, then, the whole apparatus buys almost nothing over one line of
 arithmetic, except a league whose wins add up. Every team meets much the same opposition, so there
@@ -434,8 +437,8 @@ def show_eras(metrics):
         "Coverage": metrics["normal_coverage"],
         "RMSE": metrics["rmse"],
     }
-    shown = pd.DataFrame(columns).rename_axis("Era")
-    show_table(shown, {"Coverage": 3})
+    display_table = pd.DataFrame(columns).rename_axis("Era")
+    show_table(display_table, {"Coverage": 3})
 
 
 show_eras(eras)
@@ -504,16 +507,17 @@ by_james = study["annis"].assign(james=lambda rows: rows["wins"] - formulas.jame
 rankings = paper_ranks, calibrated_ranks, rank_teams(by_james, "james")
 correlations = [-table_3["Runs"].corr(ranks["rank_sum"]) for ranks in rankings]
 top_count, bottom_count = (
-    paper_extremes.index[part].isin(calibrated_extremes.index[part]).sum()
-    for part in (slice(5), slice(5, None))
+    paper_extremes.index[rank_slice].isin(calibrated_extremes.index[rank_slice]).sum()
+    for rank_slice in (slice(5), slice(5, None))
 )
-moves = table_3["Paper"].astype(str) + " to " + table_3["Calibrated"].astype(str)
+rank_changes = table_3["Paper"].astype(str) + " to " + table_3["Calibrated"].astype(str)
 red_sox = [rows.loc[2004, "BOS"] for rows in study.values()]
 
 # %%
 show_markdown(f"""
 Little survives: {top_count} of the top five, and {bottom_count} of the bottom five. The Braves go
-from rank {moves["ATL"]}, the Yankees from {moves["NYA"]}, and the Devil Rays from {moves["TBA"]}.
+from rank {rank_changes["ATL"]}, the Yankees from {rank_changes["NYA"]}, and the Devil Rays from
+{rank_changes["TBA"]}.
 
 Under the paper's model, a high rank has a correlation of {correlations[0]:.2f} with run
 differential. The new table leans the other way, at {correlations[1]:+.2f}, where James's formula

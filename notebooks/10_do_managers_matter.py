@@ -44,7 +44,8 @@ show_table(arizona.set_index("Manager"), 1)
 # read its stored result, and keep the careers of at least three seasons' worth of games.
 
 # %%
-stints, careers = read_results("stint"), read_results("career")
+stints = read_results("stint")
+careers = read_results("career")
 long_careers = careers[careers["seasons"] >= managers.MIN_CAREER_SEASONS]
 
 # %% tags=["hide-input"]
@@ -76,22 +77,21 @@ distribution. The     longest careers all lie close to zero.""",
 )
 
 # %%
-high_count, low_count = (
-    (long_careers["percentile"] > 0.975).sum(),
-    (long_careers["percentile"] < 0.025).sum(),
-)
+high_count = (long_careers["percentile"] > 0.975).sum()
+low_count = (long_careers["percentile"] < 0.025).sum()
 outside_count = high_count + low_count
-null_count = binom(len(long_careers), 0.05)
-best = long_careers.loc[long_careers["percentile"].idxmax()]
+null_distribution = binom(len(long_careers), 0.05)
+top_career = long_careers.loc[long_careers["percentile"].idxmax()]
 
 # %%
 show_markdown(f"""
 Of these {len(long_careers)} careers, {high_count} lie above the 95% interval and {low_count} below
-it, {outside_count} in all. If managers were all alike we should expect {null_count.mean():.1f}, and
-anything from {null_count.ppf(0.025):.0f} to {null_count.ppf(0.975):.0f} would be ordinary. The
-chance of {outside_count} or more is {null_count.sf(outside_count - 1):.2f}. The highest percentile
-is {best["name"]}'s, at {best["percentile"]:.3f}, and chance gives the best of so many careers one
-as high {1 - best["percentile"] ** len(long_careers):.0%} of the time.
+it, {outside_count} in all. If managers were all alike we should expect
+{null_distribution.mean():.1f}, and anything from {null_distribution.ppf(0.025):.0f} to
+{null_distribution.ppf(0.975):.0f} would be ordinary. The chance of {outside_count} or more is
+{null_distribution.sf(outside_count - 1):.2f}. The highest percentile is {top_career["name"]}'s, at
+{top_career["percentile"]:.3f}, and chance gives the best of so many careers one as high
+{1 - top_career["percentile"] ** len(long_careers):.0%} of the time.
 """)
 
 # %% [markdown]
@@ -123,7 +123,9 @@ PHIS = np.linspace(0.8, 1.3, 51)
 
 def compute_profile(stints, phis=PHIS):
     """Return twice the profile log likelihood at each of TAUS, less its maximum."""
-    n, excess, variance = stints["games"] / 162, stints["excess_wins"], stints["sd_wins"] ** 2
+    n = stints["games"] / 162
+    excess = stints["excess_wins"]
+    variance = stints["sd_wins"] ** 2
     terms = pd.concat([n * n, n * excess, excess * excess], axis=1).div(variance, axis=0)
     sums = terms.groupby(stints["manager"]).sum().to_numpy().T
 
@@ -143,10 +145,10 @@ def summarize_profile(profile):
     return {"estimate": profile.idxmax(), "low": interval[0], "high": interval[-1]}
 
 
-usable = stints.query("games >= 10")
-profile = compute_profile(usable)
+eligible_stints = stints.query("games >= 10")
+profile = compute_profile(eligible_stints)
 skill_sd = summarize_profile(profile)
-luck_sd = np.sqrt(162 * (usable["sd_wins"] ** 2).sum() / usable["games"].sum())
+luck_sd = np.sqrt(162 * (eligible_stints["sd_wins"] ** 2).sum() / eligible_stints["games"].sum())
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(style.WIDTH, 3.1))
@@ -164,7 +166,7 @@ show_figure(
     as well as any value, and one win does very badly.""",
     alt="The curve starts level at zero, and falls to nothing before a value of one.",
 )
-best_of_30 = norm.expect(lambda z: 30 * z * norm.cdf(z) ** 29)
+expected_max_of_30 = norm.expect(lambda z: 30 * z * norm.cdf(z) ** 29)
 
 # %%
 show_markdown(f"""
@@ -175,19 +177,19 @@ same 162 games, is {luck_sd:.1f} wins. Even at the upper limit, skill would be
 excess.
 
 The limit is on a standard deviation, not on any one manager. The best of 30 managers is typically
-{best_of_30:.1f} standard deviations above the mean, so at the limit he would be worth
-{best_of_30 * skill_sd["high"]:.1f} wins a season. The limit also depends on our choices. A
+{expected_max_of_30:.1f} standard deviations above the mean, so at the limit he would be worth
+{expected_max_of_30 * skill_sd["high"]:.1f} wins a season. The limit also depends on our choices. A
 **sensitivity analysis** repeats the estimate under other reasonable ones.
 """)
 
 # %% tags=["hide-input"]
 profiles = {
     "As above": profile,
-    "φ fixed at 1": compute_profile(usable, phis=[1]),
-    "81+ games": compute_profile(usable.query("games >= 81")),
-    "From 1921": compute_profile(usable.query("season >= 1921")),
-    "From 1969": compute_profile(usable.query("season >= 1969")),
-    "From 1998": compute_profile(usable.query("season >= 1998")),
+    "φ fixed at 1": compute_profile(eligible_stints, phis=[1]),
+    "81+ games": compute_profile(eligible_stints.query("games >= 81")),
+    "From 1921": compute_profile(eligible_stints.query("season >= 1921")),
+    "From 1969": compute_profile(eligible_stints.query("season >= 1969")),
+    "From 1998": compute_profile(eligible_stints.query("season >= 1998")),
 }
 sensitivity = pd.DataFrame(map(summarize_profile, profiles.values()), list(profiles))
 headings = {"high": "Upper", "estimate": "Estimate", "low": "Lower"}
@@ -200,7 +202,7 @@ data allow skill that a club would pay for, and they also allow none.
 """)
 glue("spread-high", f"{skill_sd['high']:.1f}")
 glue("spread-high-max", f"{sensitivity['high'].max():.1f}")
-glue("best-of-30", f"{best_of_30 * skill_sd['high']:.1f}")
+glue("best-of-30", f"{expected_max_of_30 * skill_sd['high']:.1f}")
 glue("season-luck", f"{luck_sd:.1f}")
 
 # %% [markdown]
@@ -214,8 +216,8 @@ glue("season-luck", f"{luck_sd:.1f}")
 # %% tags=["hide-input"]
 main_managers = stints.query("season >= 1921 and seasons >= 0.9")[managers.STINT_KEY]
 teams = read_results("team").merge(main_managers)
-following = teams.assign(season=teams["season"] - 1)
-pairs = teams.merge(following, on=["model", "season", "team"], suffixes=("", "_next"))
+next_season = teams.assign(season=teams["season"] - 1)
+pairs = teams.merge(next_season, on=["model", "season", "team"], suffixes=("", "_next"))
 pairs["next season"] = np.where(pairs["manager"] == pairs["manager_next"], "Same", "New")
 
 persistence = pd.DataFrame(
@@ -224,11 +226,16 @@ persistence = pd.DataFrame(
         for key, rows in pairs.groupby(["model", "next season"])
     }
 ).T.astype({"pairs": int})
-correlations, pair_counts = persistence["correlation"], persistence["pairs"]
-shown = pd.DataFrame({"Correlation": correlations, "s.e.": pair_counts**-0.5, "Pairs": pair_counts})
+correlations = persistence["correlation"]
+pair_counts = persistence["pairs"]
+display_table = pd.DataFrame(
+    {"Correlation": correlations, "s.e.": pair_counts**-0.5, "Pairs": pair_counts}
+)
 model_names = {"annis": "Paper's", "calibrated": "Calibrated"}
-shown.index = [f"{model_names[model]}, {manager.lower()}" for model, manager in shown.index]
-show_table(shown.rename_axis("Model, manager"))
+display_table.index = [
+    f"{model_names[model]}, {manager.lower()}" for model, manager in display_table.index
+]
+show_table(display_table.rename_axis("Model, manager"))
 
 # %%
 show_markdown(f"""
@@ -282,7 +289,7 @@ groups = {
     "The kept, in\nthe next season": next_stints.loc[next_keys[is_kept]],
 }
 rates = pd.DataFrame(map(compute_rate, groups.values()), groups, ["rate", "error"])
-fired, _, retained, _, afterwards = rates.itertuples()
+replaced_rate, _, kept_rate, _, next_season_rate = rates.itertuples()
 
 fig, ax = plt.subplots(figsize=(style.WIDTH, 3.6))
 for rows, label, colour, marker in (
@@ -304,12 +311,12 @@ show_figure(
 
 # %%
 show_markdown(f"""
-The {len(replaced)} managers replaced in mid-season stand at {fired.rate:.1f} wins per 162 games,
-with a standard error of {fired.error:.1f}. That does not show that they were bad. A club that loses
-its close games looks worse than it is, and the manager pays. This is a **selection effect**: the
-luck chose the group. Those who were kept stand at {retained.rate:+.2f}, and in their next season at
-{afterwards.rate:+z.2f} (standard error {afterwards.error:.2f}). That is
-**regression to the mean**.
+The {len(replaced)} managers replaced in mid-season stand at {replaced_rate.rate:.1f} wins per 162
+games, with a standard error of {replaced_rate.error:.1f}. That does not show that they were bad. A
+club that loses its close games looks worse than it is, and the manager pays. This is a
+**selection effect**: the luck chose the group. Those who were kept stand at {kept_rate.rate:+.2f},
+and in their next season at {next_season_rate.rate:+z.2f} (standard error
+{next_season_rate.error:.2f}). That is **regression to the mean**.
 
 The same effect shapes any list of long careers, which holds those who survived: **survivorship
 bias**. That is why the estimate of skill used every manager.
@@ -342,12 +349,12 @@ bias**. That is why the estimate of skill used every manager.
 
 # %% tags=["solution"]
 required_seasons = (luck_sd * norm.ppf([0.975, 0.8]).sum()) ** 2
-longest = careers.loc[careers["games"].idxmax()]
+longest_career = careers.loc[careers["games"].idxmax()]
 
 # %% tags=["solution"]
 show_markdown(f"""
-He needs {required_seasons:.0f} seasons. The longest career, {longest["name"]}'s, comes to
-{longest["games"] / 162:.0f} seasons of 162 games.
+He needs {required_seasons:.0f} seasons. The longest career, {longest_career["name"]}'s, comes to
+{longest_career["games"] / 162:.0f} seasons of 162 games.
 """)
 
 # %% [markdown] tags=["exercise", "ex-planted-skill"]
@@ -360,14 +367,14 @@ He needs {required_seasons:.0f} seasons. The longest career, {longest["name"]}'s
 
 # %% tags=["solution"]
 rng = np.random.default_rng(1)
-manager_index, manager_codes = pd.factorize(usable["manager"])
+manager_index, manager_codes = pd.factorize(eligible_stints["manager"])
 
 
 def simulate_estimate(tau):
     skill = tau * rng.standard_normal(len(manager_codes))
-    noise = usable["sd_wins"] * rng.standard_normal(len(usable))
-    excess_wins = skill[manager_index] * usable["games"] / 162 + noise
-    summary = summarize_profile(compute_profile(usable.assign(excess_wins=excess_wins)))
+    noise = eligible_stints["sd_wins"] * rng.standard_normal(len(eligible_stints))
+    excess_wins = skill[manager_index] * eligible_stints["games"] / 162 + noise
+    summary = summarize_profile(compute_profile(eligible_stints.assign(excess_wins=excess_wins)))
     return {
         "True τ": tau,
         "Estimate": summary["estimate"],

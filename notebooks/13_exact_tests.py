@@ -151,11 +151,13 @@ show_table(pd.DataFrame({"p-value": estimates, "exact": exact_p}).rename_axis("d
 # %%
 teams = ["BAL", "BOS", "NYA"]
 meetings = read_data("meetings").query("season == 2004 and team in @teams and opponent in @teams")
-three = condwins.Season.from_meetings(meetings, condwins.load_season(2004).scores, "three teams")
-row = condwins.enumerate_tables(three, model="annis")
-order = np.argsort(row.runs[:, 0])
-target, row_statistics = row.probability[order], compute_pearson(three, row.runs[order])
-padded_target = np.append(target, 0)  # A step off either end of the row finds the zero.
+scores = condwins.load_season(2004).scores
+three_team_season = condwins.Season.from_meetings(meetings, scores, "three teams")
+fiber = condwins.enumerate_tables(three_team_season, model="annis")
+order = np.argsort(fiber.runs[:, 0])
+target = fiber.probability[order]
+fiber_statistics = compute_pearson(three_team_season, fiber.runs[order])
+padded_target = np.append(target, 0)  # The indices −1 and len(target) both select the 0.
 
 
 def run_chains(starts, step_count, rng):
@@ -164,8 +166,8 @@ def run_chains(starts, step_count, rng):
     for _ in range(step_count):
         states = path[-1]
         proposal = states + 2 * rng.integers(2, size=states.shape) - 1
-        accept = rng.random(states.shape) * padded_target[states] < padded_target[proposal]
-        path.append(np.where(accept, proposal, states))
+        is_accepted = rng.random(states.shape) * padded_target[states] < padded_target[proposal]
+        path.append(np.where(is_accepted, proposal, states))
     return np.array(path[1:])
 
 
@@ -191,15 +193,16 @@ def sample_exchangeable(observed, draw_count, step_count, rng):
 
 
 # %% tags=["hide-input"]
-real_index = np.flatnonzero((row.runs[order] == three.runs.ravel()).all(axis=1))[0]
-cell_values = row.runs[order, 0]
-backward = np.append(real_index, run_chains(real_index, 40, rng))[::-1]
+is_observed = (fiber.runs[order] == three_team_season.runs.ravel()).all(axis=1)
+observed_index = np.flatnonzero(is_observed)[0]
+cell_values = fiber.runs[order, 0]
+backward = np.append(observed_index, run_chains(observed_index, 40, rng))[::-1]
 forward = np.vstack([[backward[0]] * 9, run_chains([backward[0]] * 9, 40, rng)])
 fig, ax = plt.subplots(figsize=(style.WIDTH, 3.2))
 ax.plot(cell_values[forward], color=style.CHAIN, linewidth=0.9, alpha=0.6)
 ax.plot([40] * 9, cell_values[forward[-1]], "o", color=style.CHAIN, label="Draws")
 ax.plot(cell_values[backward], color=style.OBSERVED, linewidth=2.5)
-ax.plot(40, cell_values[real_index], "s", color=style.OBSERVED, markersize=9, label="Real table")
+ax.plot(40, cell_values[observed_index], "s", color=style.OBSERVED, ms=9, label="Real table")
 ax.plot(0, cell_values[backward[0]], "D", color=style.EXACT, markersize=8, label="Hub")
 ax.set(xlabel="Steps from the hub", ylabel="Baltimore's runs against Boston")
 ax.locator_params(axis="y", integer=True)
@@ -218,10 +221,10 @@ show_figure(
 
 
 # %%
-def compute_row_p_values(observed, draws):
-    """Return p-values for indices into the row, with ties broken at random."""
-    noisy = [row_statistics[x] + 1e-9 * rng.random(x.shape) for x in (observed, draws)]
-    return compute_p_value(*noisy)
+def compute_fiber_p_values(observed, draws):
+    """Return p-values for indices into `target`, with ties broken at random."""
+    jittered = [fiber_statistics[x] + 1e-9 * rng.random(x.shape) for x in (observed, draws)]
+    return compute_p_value(*jittered)
 
 
 null_tables = rng.choice(len(target), 4_000, p=target)
@@ -230,18 +233,20 @@ methods = {
     "The next 99 states": run_chains(null_tables, 99, rng),
     "Besag–Clifford": sample_exchangeable(null_tables, 99, 20, rng),
 }
-null_p_values = {name: compute_row_p_values(null_tables, draws) for name, draws in methods.items()}
+null_p_values = {
+    name: compute_fiber_p_values(null_tables, draws) for name, draws in methods.items()
+}
 
 # %% tags=["hide-input"]
 levels = np.arange(1, 21) / 100
-false_rates = pd.DataFrame(
+false_positive_rates = pd.DataFrame(
     {name: (p <= levels[:, None]).mean(axis=1) for name, p in null_p_values.items()}, levels
 )
 fig, ax = plt.subplots(figsize=(style.WIDTH, 3.5))
 ax.plot([0, 0.2], [0, 0.2], color=style.EXACT, linewidth=1.2, label="Exact level")
-looks = (style.REPAIRED, "^"), (style.WRONG, "x"), (style.CHAIN, "o")
-for name, (colour, marker) in zip(methods, looks, strict=True):
-    ax.plot(false_rates[name], marker=marker, color=colour, linewidth=1, label=name)
+line_styles = (style.REPAIRED, "^"), (style.WRONG, "x"), (style.CHAIN, "o")
+for name, (colour, marker) in zip(methods, line_styles, strict=True):
+    ax.plot(false_positive_rates[name], marker=marker, color=colour, linewidth=1, label=name)
 ax.set(xlabel="Level of the test", ylabel="True hypotheses rejected", xticks=np.arange(5) / 20)
 ax.legend()
 show_figure(
@@ -253,10 +258,11 @@ show_figure(
 
 # %%
 show_markdown(f"""
-At the 5% level, the next 99 states reject {false_rates.loc[0.05, "The next 99 states"]:.1%} of true
-hypotheses, and Besag–Clifford {false_rates.loc[0.05, "Besag–Clifford"]:.1%}. Its 20 steps are far
-too few for this chain to mix, and the argument never asked it to mix, or even to be irreducible.
-Slow mixing costs only [power](#ex-test-power), the probability of rejecting a false hypothesis.
+At the 5% level, the next 99 states reject
+{false_positive_rates.loc[0.05, "The next 99 states"]:.1%} of true hypotheses, and Besag–Clifford
+{false_positive_rates.loc[0.05, "Besag–Clifford"]:.1%}. Its 20 steps are far too few for this chain
+to mix, and the argument never asked it to mix, or even to be irreducible. Slow mixing costs only
+[power](#ex-test-power), the probability of rejecting a false hypothesis.
 """)
 
 # %% [markdown]
@@ -271,7 +277,8 @@ def sample_season_exchangeable(season, model, draw_count=99, sweep_count=10):
     """Return tables that are exchangeable with the season's, of shape (draw, cell)."""
     cycles = condwins.ScheduleGraph(season).cycle_basis
     options = {"draws": 1, "warm_up": sweep_count - 1}
-    backward, forward = condwins.GibbsKernel(cycles[::-1]), condwins.GibbsKernel(cycles)
+    backward = condwins.GibbsKernel(cycles[::-1])
+    forward = condwins.GibbsKernel(cycles)
     hub = condwins.sample(season, model, method=backward, chains=1, seed=1, **options).runs[0, 0]
     return condwins.sample(
         season, model, method=forward, chains=draw_count, start=hub, seed=2, **options
@@ -288,8 +295,8 @@ p_values = {model: compute_p_value(season_statistic, x) for model, x in simulate
 fig, ax = plt.subplots(figsize=(style.WIDTH, 3.1))
 bins = np.arange(400, 1_201, 20)
 ax.hist(simulated["annis"], bins, color=style.CHAIN, label="The paper's model")
-look = {"color": style.REPAIRED, "hatch": "//", "edgecolor": "white"}
-ax.hist(simulated["calibrated"], bins, label="Calibrated model", **look)
+bar_style = {"color": style.REPAIRED, "hatch": "//", "edgecolor": "white"}
+ax.hist(simulated["calibrated"], bins, label="Calibrated model", **bar_style)
 ax.axvline(season_statistic, color=style.OBSERVED, linewidth=3, label="2004")
 ax.set(xlabel="Pearson's $X^2$", ylabel="Draws")
 fig.legend(loc="outside upper center", ncols=3)
@@ -372,12 +379,12 @@ show_table(pd.DataFrame(rates).T.rename(index=str).rename_axis("level"), 3)
 
 # %% tags=["solution"]
 alternative = target**0.25 / (target**0.25).sum()
-false_tables = rng.choice(len(target), 500, p=alternative)
+alternative_tables = rng.choice(len(target), 500, p=alternative)
 power = {}
 for step_count in 1, 10, 100, 300:
-    draws = sample_exchangeable(false_tables, 99, step_count, rng)
-    power[f"k = {step_count}"] = np.mean(compute_row_p_values(false_tables, draws) <= 0.05)
-exact_p_values = (row_statistics >= row_statistics[:, None]) @ target
+    draws = sample_exchangeable(alternative_tables, 99, step_count, rng)
+    power[f"k = {step_count}"] = np.mean(compute_fiber_p_values(alternative_tables, draws) <= 0.05)
+exact_p_values = (fiber_statistics >= fiber_statistics[:, None]) @ target
 power["Exact test"] = alternative @ (exact_p_values <= 0.05)
 show_table(pd.Series(power).to_frame("power"))
 
@@ -434,10 +441,11 @@ show_table(pd.DataFrame(results).T)
 
 # %% tags=["solution"]
 positions = rng.integers(100, size=len(null_tables))
-past, future = run_chains(null_tables, 99, rng), run_chains(null_tables, 99, rng)
+past = run_chains(null_tables, 99, rng)
+future = run_chains(null_tables, 99, rng)
 draws = np.where(np.arange(99)[:, None] < positions, past, future[::-1])
-serial = compute_row_p_values(null_tables, draws)
-rates = {f"{level:.0%}": np.mean(serial <= level) for level in (0.01, 0.05, 0.2)}
+serial_p_values = compute_fiber_p_values(null_tables, draws)
+rates = {f"{level:.0%}": np.mean(serial_p_values <= level) for level in (0.01, 0.05, 0.2)}
 show_table(pd.Series(rates).rename_axis("level").to_frame("rejected"), 3)
 
 # %% [markdown]

@@ -27,14 +27,9 @@ from condwins.finite import (
 )
 from condwins.notebook import show_figure, show_markdown, show_table
 from condwins.report import style
+from condwins.sampler.graph import build_moves
 
 style.use()
-
-
-def make_league(*games):
-    columns = ["home", "away", "home_runs", "away_runs"]
-    return condwins.Season.from_games(pd.DataFrame(games, columns=columns))
-
 
 # %% [markdown]
 # ## Spanning is not connecting
@@ -66,21 +61,21 @@ def count_components(tables, moves):
 # rectangles, or [basic moves](<#basic move>).
 
 # %%
-unit = np.eye(3, dtype=int)
-squares = np.array([unit[list(order)].ravel() for order in permutations(range(3))])
-contrasts = [unit[0] - unit[1], unit[1] - unit[2], unit[0] - unit[2]]
-adjacent = np.array([np.outer(a, b).ravel() for a, b in product(contrasts[:2], repeat=2)])
-rectangles = np.array([np.outer(a, b).ravel() for a, b in product(contrasts, repeat=2)])
+identity = np.eye(3, dtype=int)
+squares = np.array([identity[list(order)].ravel() for order in permutations(range(3))])
+contrasts = [identity[0] - identity[1], identity[1] - identity[2], identity[0] - identity[2]]
+lattice_basis = np.array([np.outer(a, b).ravel() for a, b in product(contrasts[:2], repeat=2)])
+basic_moves = np.array([np.outer(a, b).ravel() for a, b in product(contrasts, repeat=2)])
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(style.WIDTH, 3.3))
 positions = np.array([(-1, 1), (0, 0), (0, 2), (3, 2), (3, 0), (4, 1)])
-for moves, label, look in (
-    (rectangles, "The other basic moves", {"color": style.MUTED, "linestyle": "--", "lw": 1}),
-    (adjacent, "Lattice basis", {"color": style.CHAIN, "linewidth": 3.5}),
+for moves, label, line_style in (
+    (basic_moves, "The other basic moves", {"color": style.MUTED, "linestyle": "--", "lw": 1}),
+    (lattice_basis, "Lattice basis", {"color": style.CHAIN, "linewidth": 3.5}),
 ):
     edges = np.argwhere(np.triu(build_adjacency(squares, moves)))
-    ax.plot(*positions[edges].T, **look)[0].set_label(label)
+    ax.plot(*positions[edges].T, **line_style)[0].set_label(label)
 for position, square in zip(positions, squares, strict=True):
     text = "\n".join(" ".join(map(str, cells)) for cells in square.reshape(3, 3))
     box = {"facecolor": "white", "edgecolor": style.EXACT}
@@ -90,9 +85,9 @@ ax.axis("off")
 fig.legend(loc="outside lower center", ncols=2)
 show_figure(
     "fig-lattice-basis",
-    f"""The {len(squares)} tables of one fiber. The {len(adjacent)} moves of a lattice basis leave
-    {count_components(squares, adjacent)} components. All {len(rectangles)} basic moves connect
-    it.""",
+    f"""The {len(squares)} tables of one fiber. The {len(lattice_basis)} moves of a lattice basis
+    leave {count_components(squares, lattice_basis)} components. All {len(basic_moves)} basic moves
+    connect it.""",
     alt="""Six small tables. Thick lines join them in two groups of three. Dashed lines join the
     groups.""",
 )
@@ -121,28 +116,27 @@ show_figure(
 # %%
 def build_basis_moves(season):
     """Return the spanning tree's cycles as moves, of shape (free cell, cell)."""
-    cycles = condwins.ScheduleGraph(season).cycle_basis
-    moves = np.zeros((len(cycles), season.runs.size), int)
-    for move, cycle in zip(moves, cycles, strict=True):
-        move[cycle[0::2]], move[cycle[1::2]] = 1, -1
-    return moves
+    return build_moves(condwins.ScheduleGraph(season).cycle_basis, season.runs.size)
 
 
-def list_tables(season):
+def enumerate_fiber(season):
     """Return a small league's non-negative tables, feasible or not."""
-    basis, max_step = build_basis_moves(season), condwins.ScheduleGraph(season).margins.max()
+    basis = build_basis_moves(season)
+    max_step = condwins.ScheduleGraph(season).margins.max()
     steps = np.array(list(product(range(-max_step, max_step + 1), repeat=len(basis))))
     tables = season.runs.ravel() + steps @ basis
     return tables[tables.min(axis=1) >= 0]
 
 
-league = make_league(
+games = [
     *[("Ants", "Bees", 1, 0), ("Ants", "Dogs", 4, 3)],
     *[("Ants", "Cats", 2, 0), ("Ants", "Cats", 3, 0), ("Ants", "Cats", 1, 0)],
     *[("Bees", "Cats", 4, 3), ("Bees", "Cats", 3, 1)],
     *[("Bees", "Dogs", 1, 0), ("Bees", "Dogs", 0, 1), ("Bees", "Dogs", 3, 2)],
-)
-exact, fiber = condwins.enumerate_tables(league, model="annis"), list_tables(league)
+]
+league = condwins.Season.from_games(games)
+exact = condwins.enumerate_tables(league, model="annis")
+fiber = enumerate_fiber(league)
 basis = build_basis_moves(league)
 sums = np.array(list(product([-1, 0, 1], repeat=len(basis)))) @ basis
 lengths = np.abs(sums).sum(axis=1)
@@ -174,20 +168,21 @@ labels = connected_components(adjacency)[1]
 is_reached = labels == labels[(exact.runs == league.runs.ravel()).all(axis=1)]
 is_infeasible = ~(fiber[:, None] == exact.runs).all(axis=-1).any(axis=-1)
 cell_names = [" against ".join(league.cells[cell]) for cell in free_cells]
-layers, points = exact.runs[:, free_cells[0]], exact.runs[:, free_cells[1:]]
+layers = exact.runs[:, free_cells[0]]
+points = exact.runs[:, free_cells[1:]]
 fig, axes = plt.subplots(len(set(layers)), figsize=(style.WIDTH, 4.8), sharex=True, sharey=True)
 for layer, ax in enumerate(axes):
-    inside = layers == layer
-    edges = np.argwhere(adjacency & inside & inside[:, None])
+    in_layer = layers == layer
+    edges = np.argwhere(adjacency & in_layer & in_layer[:, None])
     ax.plot(*points[edges].T, color=style.MUTED, linewidth=1, zorder=0)
-    for chosen, label, colour, marker in (
-        (inside & is_reached, "Reached", style.CHAIN, "o"),
-        (inside & ~is_reached, "Not reached", style.WRONG, "s"),
+    for mask, label, colour, marker in (
+        (in_layer & is_reached, "Reached", style.CHAIN, "o"),
+        (in_layer & ~is_reached, "Not reached", style.WRONG, "s"),
     ):
-        sizes = 18 + 1_500 * exact.probability[chosen]
-        ax.scatter(*points[chosen].T, sizes, colour, marker=marker, label=label)
-    walls = fiber[is_infeasible & (fiber[:, free_cells[0]] == layer)][:, free_cells[1:]]
-    ax.plot(*walls.T, "x", color=style.EXACT, markersize=7, label="Infeasible")
+        sizes = 18 + 1_500 * exact.probability[mask]
+        ax.scatter(*points[mask].T, sizes, colour, marker=marker, label=label)
+    infeasible_points = fiber[is_infeasible & (fiber[:, free_cells[0]] == layer)][:, free_cells[1:]]
+    ax.plot(*infeasible_points.T, "x", color=style.EXACT, markersize=7, label="Infeasible")
     ax.set(title=f"{cell_names[0]}: {layer}", ylabel=cell_names[2], ylim=(-0.5, 3.5))
     ax.locator_params(integer=True)
 ax.set(xlabel=cell_names[1])
@@ -227,17 +222,18 @@ def count_violations(runs, games):
     return count
 
 
-trap = make_league(("Ants", "Bees", 6, 4), ("Bees", "Cats", 7, 2), ("Cats", "Ants", 4, 5))
-row = list_tables(trap)
-row = row[np.argsort(row[:, 0])]
-violations = np.array([count_violations(runs, trap.games) for runs in row])
-poisson_weights = np.exp(-gammaln(row + 1).sum(axis=1))  # Every pair has one game.
+short_games = [("Ants", "Bees", 6, 4), ("Bees", "Cats", 7, 2), ("Cats", "Ants", 4, 5)]
+short_season = condwins.Season.from_games(short_games)
+short_fiber = enumerate_fiber(short_season)
+short_fiber = short_fiber[np.argsort(short_fiber[:, 0])]
+violations = np.array([count_violations(runs, short_season.games) for runs in short_fiber])
+poisson_weights = np.exp(-gammaln(short_fiber + 1).sum(axis=1))  # Every pair has one game.
 
 
 def build_relaxed_chain(epsilon):
-    """Return the relaxed target on `row`, and the Metropolis matrix for steps of one."""
+    """Return the relaxed target on `short_fiber`, and the Metropolis matrix for steps of one."""
     weights = poisson_weights * epsilon**violations
-    proposals = build_adjacency(row, build_basis_moves(trap)) / 2
+    proposals = build_adjacency(short_fiber, build_basis_moves(short_season)) / 2
     return weights / weights.sum(), build_metropolis_matrix(proposals, weights)
 
 
@@ -262,10 +258,10 @@ def build_relaxed_chain(epsilon):
 # %% tags=["slide-conductance"]
 def compute_conductance(target, P):
     """Return the conductance, by trying every set of states."""
-    sets = np.array(list(product([0, 1], repeat=len(target))))[1:]
-    sets = sets[sets @ target <= 0.5]
-    outflows = ((sets * target) @ P * (1 - sets)).sum(axis=1)
-    return (outflows / (sets @ target)).min()
+    subsets = np.array(list(product([0, 1], repeat=len(target))))[1:]
+    subsets = subsets[subsets @ target <= 0.5]
+    outflows = ((subsets * target) @ P * (1 - subsets)).sum(axis=1)
+    return (outflows / (subsets @ target)).min()
 
 
 epsilons = np.logspace(-3, 0, 13)
@@ -315,7 +311,9 @@ show_figure(
 @njit
 def run_metropolis(runs, epsilon, choices, uniforms, moves, games):
     """Return the table after one Metropolis step for each of `choices`, an index into `moves`."""
-    runs, proposal, violation_count = runs.copy(), runs.copy(), count_violations(runs, games)
+    runs = runs.copy()
+    proposal = runs.copy()
+    violation_count = count_violations(runs, games)
     for step, choice in enumerate(choices):
         ratio = 1.0
         for cell in range(len(runs)):
@@ -326,7 +324,8 @@ def run_metropolis(runs, epsilon, choices, uniforms, moves, games):
                 ratio *= runs[cell] / games[cell // 2]  # Zero if the cell would go negative
         proposed_count = count_violations(proposal, games)
         if uniforms[step] * epsilon**violation_count < ratio * epsilon**proposed_count:
-            runs, proposal, violation_count = proposal, runs, proposed_count
+            runs, proposal = proposal, runs
+            violation_count = proposed_count
     return runs
 
 
@@ -334,38 +333,44 @@ def run_metropolis(runs, epsilon, choices, uniforms, moves, games):
 def run_tempering(season, ladder, round_count, step_count, rng):
     """Return tables of shape (round, level, cell), and which swaps were accepted."""
     moves = np.vstack([build_basis_moves(season), -build_basis_moves(season)])
-    tables, history = [season.runs.ravel()] * len(ladder), []
-    swapped = np.zeros((round_count, len(ladder) - 1), bool)
+    tables = [season.runs.ravel()] * len(ladder)
+    history = []
+    is_swapped = np.zeros((round_count, len(ladder) - 1), bool)
     for index in range(round_count):
         for level, epsilon in enumerate(ladder):
-            noise = rng.integers(len(moves), size=step_count), rng.random(step_count)
-            tables[level] = run_metropolis(tables[level], epsilon, *noise, moves, season.games)
-        for level in range(index % 2, len(ladder) - 1, 2):  # Even and odd pairs take turns.
+            choices = rng.integers(len(moves), size=step_count)
+            uniforms = rng.random(step_count)
+            tables[level] = run_metropolis(
+                tables[level], epsilon, choices, uniforms, moves, season.games
+            )
+        for level in range(index % 2, len(ladder) - 1, 2):  # Even and odd pairs alternate.
             low, high = ladder[level : level + 2]
             v_low, v_high = (count_violations(t, season.games) for t in tables[level : level + 2])
             if rng.random() * low**v_low * high**v_high < low**v_high * high**v_low:
                 tables[level], tables[level + 1] = tables[level + 1], tables[level]
-                swapped[index, level] = True
+                is_swapped[index, level] = True
         history.append(tables.copy())
-    return np.array(history), swapped
+    return np.array(history), is_swapped
 
 
 # %%
 rng = np.random.default_rng(14)
 LADDER = [0.0, 0.2, 1.0]
-history, _ = run_tempering(trap, LADDER, round_count=10_000, step_count=2, rng=rng)
+history, _ = run_tempering(short_season, LADDER, round_count=10_000, step_count=2, rng=rng)
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(
     3, 2, figsize=(style.WIDTH, 5.2), sharey=True, sharex="col", width_ratios=[2, 1]
 )
+first_cells = short_fiber[:, 0]
 for (trace, bars), level in zip(axes, [2, 1, 0], strict=True):
-    values, colour = history[:, level, 0], style.REPAIRED if level else style.CHAIN
-    trace.axhline(row[violations > 0, 0][0], color=style.MUTED, linewidth=6, alpha=0.4)
+    values = history[:, level, 0]
+    colour = style.REPAIRED if level else style.CHAIN
+    trace.axhline(first_cells[violations > 0][0], color=style.MUTED, linewidth=6, alpha=0.4)
     trace.step(range(150), values[:150], color=colour, linewidth=1.1)
-    trace.set(title=rf"$\varepsilon$ = {LADDER[level]:g}", ylabel="Table", yticks=row[::2, 0])
-    bars.barh(row[:, 0], [(values == value).mean() for value in row[:, 0]], color=colour)
-    bars.plot(build_relaxed_chain(LADDER[level])[0], row[:, 0], "D", color=style.EXACT, ms=4)
+    trace.set(title=rf"$\varepsilon$ = {LADDER[level]:g}", ylabel="Table", yticks=first_cells[::2])
+    bars.barh(first_cells, [(values == value).mean() for value in first_cells], color=colour)
+    bars.plot(build_relaxed_chain(LADDER[level])[0], first_cells, "D", color=style.EXACT, ms=4)
 trace.set(xlabel="Round")
 bars.set(xlabel="Proportion of rounds")
 show_figure(
@@ -391,18 +396,19 @@ reference = condwins.analyze(season, model="annis").table.set_index("team").loc[
 
 # %% tags=["hide-input"]
 season_target = condwins.TargetDistribution(season, "annis")
-single = np.flatnonzero(season.games == 1)
+single_game_pairs = np.flatnonzero(season.games == 1)
 fig, ax = plt.subplots(figsize=(style.WIDTH, 4.2))
-looks = (style.WRONG, "x", -0.15), (style.CHAIN, "o", 0.15)
+marker_styles = (style.WRONG, "x", -0.15), (style.CHAIN, "o", 0.15)
 summary = {}
-for (name, (tables, _)), (colour, marker, shift) in zip(runs.items(), looks, strict=True):
-    kept = tables[200:, 0]
-    batches = condwins.BatchMeans.from_draws(season_target.compute_expected_wins(kept)[None], 200)
+for (name, (tables, _)), (colour, marker, shift) in zip(runs.items(), marker_styles, strict=True):
+    kept_tables = tables[200:, 0]
+    expected_wins = season_target.compute_expected_wins(kept_tables)
+    batches = condwins.BatchMeans.from_draws(expected_wins[None], 200)
     errors = batches.mean - reference["expected_wins"].to_numpy()
     half_widths = 2 * np.hypot(batches.mcse, reference["mcse"].to_numpy())
     positions = np.arange(len(errors)) + shift
     ax.errorbar(errors, positions, xerr=half_widths, fmt=marker, color=colour, label=name)
-    first_wins = kept[:, 2 * single] > kept[:, 2 * single + 1]
+    first_wins = kept_tables[:, 2 * single_game_pairs] > kept_tables[:, 2 * single_game_pairs + 1]
     summary[name] = {
         "max_error": np.abs(errors).max(),
         "frozen_count": (first_wins == first_wins[0]).all(axis=0).sum(),
@@ -425,9 +431,9 @@ feasible_fraction = np.mean([count_violations(table, season.games) == 0 for tabl
 
 # %%
 show_markdown(f"""
-{len(single)} pairs met only once. A move that changes one of a pair's cells by one run cannot
-change that game's winner without passing through a tie. Under plain Metropolis the winner never
-changed in {plain["frozen_count"]} of those games. Under tempering that is true of only
+{len(single_game_pairs)} pairs met only once. A move that changes one of a pair's cells by one run
+cannot change that game's winner without passing through a tie. Under plain Metropolis the winner
+never changed in {plain["frozen_count"]} of those games. Under tempering that is true of only
 {tempered["frozen_count"]}, where one side is very unlikely to win. The largest errors are
 {plain["max_error"]:.2f} and {tempered["max_error"]:.2f} wins. More plain chains from the real table
 would only agree with this one.
@@ -504,11 +510,11 @@ def estimate_swap_rate(low, high):
     return np.mean((low / high) ** (v_high - v_low).clip(0))
 
 
-lowest_rates = {
+min_swap_rates = {
     count: min(estimate_swap_rate((k / count) ** 2, ((k + 1) / count) ** 2) for k in range(count))
     for count in (1, 2, 5, 10)
 }
-show_table(pd.Series(lowest_rates).rename_axis("K").to_frame("lowest swap rate"))
+show_table(pd.Series(min_swap_rates).rename_axis("K").to_frame("lowest swap rate"))
 
 # %% tags=["solution"]
 show_markdown(rf"""
@@ -520,26 +526,27 @@ of levels grows only like the square root of the number of games.
 # %% [markdown] tags=["exercise", "ex-tempering-matrix"]
 # ### Hard: tempering as a matrix
 #
-# With two levels, $\varepsilon$ = 0 and 1, a state is a feasible table and any table of `row`.
-# Build the transition matrix of one round: a step at each level, then a proposed swap. Show that
-# the bottom level's stationary distribution is the target, and find the spectral gap. Then find the
-# bias of a tempting shortcut, in which the bottom level *copies* the top one's table whenever that
-# is feasible.
+# With two levels, $\varepsilon$ = 0 and 1, a state is a feasible table and any table of
+# `short_fiber`. Build the transition matrix of one round: a step at each level, then a proposed
+# swap. Show that the bottom level's stationary distribution is the target, and find the spectral
+# gap. Then find the bias of a tempting shortcut, in which the bottom level *copies* the top one's
+# table whenever that is feasible.
 
 # %% [markdown] tags=["solution"]
 # The two levels step independently, which is a Kronecker product. With these two levels, a swap is
 # accepted exactly when the top table is feasible.
 
 # %% tags=["solution"]
-(cold_target, cold), (_, hot) = build_relaxed_chain(0.0), build_relaxed_chain(1.0)
+cold_target, cold_matrix = build_relaxed_chain(0.0)
+_, hot_matrix = build_relaxed_chain(1.0)
 feasible = np.flatnonzero(violations == 0)
-states = list(product(feasible, range(len(row))))
-within_levels = np.kron(cold[feasible][:, feasible], hot)
+states = list(product(feasible, range(len(short_fiber))))
+within_levels = np.kron(cold_matrix[feasible][:, feasible], hot_matrix)
 
 
 def summarize_round(exchange):
-    following = [states.index(exchange(x, y) if y in feasible else (x, y)) for x, y in states]
-    P = within_levels @ np.eye(len(states))[following]
+    next_states = [states.index(exchange(x, y) if y in feasible else (x, y)) for x, y in states]
+    P = within_levels @ np.eye(len(states))[next_states]
     bottom = compute_stationary_distribution(P).reshape(len(feasible), -1).sum(axis=1)
     distance = compute_total_variation(bottom, cold_target[feasible])
     return {"distance from the target": distance, "gap": compute_spectral_gap(P)}

@@ -47,14 +47,15 @@ style.use()
 
 # %%
 stints = read_results("stint").query("games >= 10")
-seasons, variances = stints["games"] / 162, stints["sd_wins"] ** 2
+seasons = stints["games"] / 162
+variances = stints["sd_wins"] ** 2
 terms = {"precision": seasons**2 / variances, "score": seasons * stints["excess_wins"] / variances}
 sums = pd.DataFrame(terms).groupby([stints["manager"], stints["name"]]).sum().droplevel(0)
 careers = pd.DataFrame({"y": sums["score"] / sums["precision"], "s": sums["precision"] ** -0.5})
 
-eight = careers.nsmallest(8, "s")
-y, s = eight["y"].to_numpy(), eight["s"].to_numpy()
-show_table(eight.rename_axis("manager"))
+precise_careers = careers.nsmallest(8, "s")
+y, s = precise_careers["y"].to_numpy(), precise_careers["s"].to_numpy()
+show_table(precise_careers.rename_axis("manager"))
 
 # %% [markdown]
 # ## The exact answer
@@ -107,7 +108,7 @@ def draw_centred_tau(skills, rng):
             return tau
 
 
-def step_centred(tau, y, s, rng):
+def take_centred_step(tau, y, s, rng):
     skills = draw_skills(tau, y, s, rng)
     return draw_centred_tau(skills, rng), skills
 
@@ -115,7 +116,8 @@ def step_centred(tau, y, s, rng):
 # %%
 def run_gibbs(step, y, s, rng, draw_count=2_000, chain_count=4):
     """Return draws of tau, shape (chain, draw), and of the skills, shape (chain, draw, manager)."""
-    taus, skills = np.empty((chain_count, draw_count)), np.empty((chain_count, draw_count, len(y)))
+    taus = np.empty((chain_count, draw_count))
+    skills = np.empty((chain_count, draw_count, len(y)))
     for chain in range(chain_count):
         tau = abs(rng.standard_normal())  # Start from the prior.
         for draw in range(-100, draw_count):
@@ -125,13 +127,14 @@ def run_gibbs(step, y, s, rng, draw_count=2_000, chain_count=4):
 
 
 rng = np.random.default_rng(16)
-centred_taus, centred_skills = run_gibbs(step_centred, y, s, rng)
+centred_taus, centred_skills = run_gibbs(take_centred_step, y, s, rng)
 
 
 # %% tags=["hide-input"]
 def draw_funnel(ax):
     """Draw exact contours of the posterior of the first skill and log tau."""
-    skills, taus = np.linspace(-2, 2, 801), TAUS[:, None]
+    skills = np.linspace(-2, 2, 801)
+    taus = TAUS[:, None]
     shrinkage = taus**2 / (taus**2 + s[0] ** 2)
     conditional = norm.pdf(skills, shrinkage * y[0], np.sqrt(shrinkage) * s[0])
     density = posterior[:, None] * taus * conditional
@@ -168,7 +171,7 @@ show_figure(
 
 
 # %% tags=["slide-non-centred-gibbs"]
-def step_non_centred(tau, y, s, rng):
+def take_non_centred_step(tau, y, s, rng):
     eta = draw_skills(tau, y, s, rng) / tau
     precision = 1 + (eta**2 / s**2).sum()
     tau = rng.normal((eta * y / s**2).sum() / precision, precision**-0.5)
@@ -177,7 +180,7 @@ def step_non_centred(tau, y, s, rng):
 
 draws = {
     "Gibbs, centred": centred_taus,
-    "Gibbs, non-centred": run_gibbs(step_non_centred, y, s, rng)[0],
+    "Gibbs, non-centred": run_gibbs(take_non_centred_step, y, s, rng)[0],
 }
 
 # %% [markdown]
@@ -197,9 +200,10 @@ draws = {
 
 
 # %% tags=["slide-hmc"]
-def step_hmc(position, compute_potential, step_size, step_count, rng):
+def take_hmc_step(position, compute_potential, step_size, step_count, rng):
     """Return the next position, and the proposal's error in energy."""
-    q, p = position, rng.standard_normal(len(position))
+    q = position
+    p = rng.standard_normal(len(position))
     potential, gradient = compute_potential(q)
     initial_energy = potential + p @ p / 2
     for _ in range(step_count):
@@ -207,7 +211,8 @@ def step_hmc(position, compute_potential, step_size, step_count, rng):
         q = q + step_size * p
         potential, gradient = compute_potential(q)
         p = p - step_size / 2 * gradient
-        if not (error := potential + p @ p / 2 - initial_energy) < 1_000:
+        error = potential + p @ p / 2 - initial_energy
+        if not error < 1_000:
             return position, np.inf  # A divergent transition
     return (q if rng.exponential() > error else position), error
 
@@ -220,7 +225,8 @@ def step_hmc(position, compute_potential, step_size, step_count, rng):
 # %%
 def compute_centred_potential(q, y, s):
     tau, skills = np.exp(q[0]), q[1:]
-    residuals, squares = (skills - y) / s, skills @ skills / tau**2
+    residuals = (skills - y) / s
+    squares = skills @ skills / tau**2
     potential = (residuals @ residuals + squares + tau**2) / 2 + (len(y) - 1) * q[0]
     tau_gradient = tau**2 - squares + len(y) - 1
     return potential, np.concatenate([[tau_gradient], residuals / s + skills / tau**2])
@@ -237,14 +243,17 @@ def compute_non_centred_potential(q, y, s):
 @np.errstate(all="ignore")  # A divergent trajectory may overflow.
 def run_hmc(potential, y, s, step_size, step_count, rng, draw_count=1_000):
     """Return four chains' positions, shape (chain, draw, 1 + manager), and errors in energy."""
-    positions, errors = np.empty((4, draw_count, 1 + len(y))), np.empty((4, draw_count))
+    positions = np.empty((4, draw_count, 1 + len(y)))
+    errors = np.empty((4, draw_count))
     for chain in range(4):
         q = np.append(-1, 0.5 * rng.standard_normal(len(y)))
         for draw in range(-100, draw_count):
-            size = step_size * rng.uniform(0.8, 1.2)  # A fixed length could return to its start.
-            q, error = step_hmc(q, lambda q: potential(q, y, s), size, step_count, rng)
-            q = q.round(6)  # Stops processors' last-digit differences from growing chaotically.
-            positions[chain, max(draw, 0)], errors[chain, max(draw, 0)] = q, error
+            # A trajectory of fixed length could return to its start.
+            size = step_size * rng.uniform(0.8, 1.2)
+            q, error = take_hmc_step(q, lambda q: potential(q, y, s), size, step_count, rng)
+            q = q.round(6)  # Otherwise rounding errors, which differ by processor, would grow.
+            positions[chain, max(draw, 0)] = q
+            errors[chain, max(draw, 0)] = error
     return positions, errors
 
 
@@ -315,10 +324,10 @@ code runs on it.
 # %%
 all_y, all_s = careers["y"].to_numpy(), careers["s"].to_numpy()
 all_posterior = compute_posterior(all_y, all_s)
-all_taus, all_skills = run_gibbs(step_non_centred, all_y, all_s, rng)
+all_taus, all_skills = run_gibbs(take_non_centred_step, all_y, all_s, rng)
 all_positions, _ = run_hmc(compute_non_centred_potential, all_y, all_s, 0.08, 20, rng, 500)
 all_draws = {
-    "Gibbs, centred": run_gibbs(step_centred, all_y, all_s, rng)[0],
+    "Gibbs, centred": run_gibbs(take_centred_step, all_y, all_s, rng)[0],
     "Gibbs, non-centred": all_taus,
     "HMC, non-centred": np.exp(all_positions[..., 0]),
 }
@@ -350,7 +359,7 @@ upper_tau = TAUS[all_posterior.cumsum().searchsorted(0.95)]
 shrinkage = TAUS[:, None] ** 2 / (TAUS[:, None] ** 2 + all_s**2)
 exact_means = all_posterior @ shrinkage * all_y
 exact_positive = all_posterior @ norm.cdf(np.sqrt(shrinkage) * all_y / all_s)
-best = np.argsort(-exact_means)[:5]
+top_indices = np.argsort(-exact_means)[:5]
 
 # %%
 show_markdown(rf"""
@@ -364,15 +373,16 @@ uncertainty about $\tau$. Here are the five highest posterior means, with their 
 """)
 
 # %% tags=["hide-input"]
-low, high = np.quantile(all_skills[..., best], [0.025, 0.975], axis=(0, 1))
-leaders = {
-    "y": all_y[best],
-    "mean": all_skills[..., best].mean(axis=(0, 1)),
-    "exact": exact_means[best],
+low, high = np.quantile(all_skills[..., top_indices], [0.025, 0.975], axis=(0, 1))
+top_managers = {
+    "y": all_y[top_indices],
+    "mean": all_skills[..., top_indices].mean(axis=(0, 1)),
+    "exact": exact_means[top_indices],
     "low": low,
     "high": high,
 }
-show_table(pd.DataFrame(leaders, careers.index[best].rename("manager")), {"low": 1, "high": 1})
+top_names = careers.index[top_indices].rename("manager")
+show_table(pd.DataFrame(top_managers, top_names), {"low": 1, "high": 1})
 
 # %%
 show_markdown(f"""
@@ -404,7 +414,7 @@ def simulate_rank(step, thinning, rng):
     return (taus[0, ::thinning] < true_tau).sum()
 
 
-def step_wrong(tau, y, s, rng):
+def take_wrong_step(tau, y, s, rng):
     skills = draw_skills(tau, y, s, rng)
     return draw_centred_tau(np.append(skills, 0), rng), skills
 
@@ -412,16 +422,16 @@ def step_wrong(tau, y, s, rng):
 # %% tags=["hide-input"]
 SIMULATION_COUNT = 300
 cases = {
-    "Non-centred": (step_non_centred, 5, style.CHAIN),
-    "Wrong": (step_wrong, 5, style.WRONG),
-    "Centred,\nnot thinned": (step_centred, 1, style.OBSERVED),
+    "Non-centred": (take_non_centred_step, 5, style.CHAIN),
+    "Wrong": (take_wrong_step, 5, style.WRONG),
+    "Centred,\nnot thinned": (take_centred_step, 1, style.OBSERVED),
 }
 fig, axes = plt.subplots(1, 3, figsize=(style.WIDTH, 2.9), sharey=True)
-uniformity = []
+chi_squared = []
 for ax, (name, (step, thinning, colour)) in zip(axes, cases.items(), strict=True):
     ranks = [simulate_rank(step, thinning, rng) for _ in range(SIMULATION_COUNT)]
     counts = np.bincount(ranks, minlength=10)
-    uniformity.append(chisquare(counts).statistic)
+    chi_squared.append(chisquare(counts).statistic)
     ax.axhspan(*binom.interval(0.99, SIMULATION_COUNT, 0.1), color=style.MUTED, alpha=0.4, lw=0)
     ax.bar(range(10), counts, color=colour, zorder=2)
     ax.set(title=name, xlabel=r"Rank of true $\tau$", xticks=[0, 3, 6, 9])
@@ -430,7 +440,7 @@ show_figure(
     "fig-calibration-ranks",
     f"""Ranks from {SIMULATION_COUNT} simulated data sets. For uniform ranks, each bar ends in the
     grey band with probability 99%. The chi-squared statistics, on 9 degrees of freedom, are
-    {uniformity[0]:.0f}, {uniformity[1]:.0f} and {uniformity[2]:.0f}.""",
+    {chi_squared[0]:.0f}, {chi_squared[1]:.0f} and {chi_squared[2]:.0f}.""",
     alt="Three histograms: one level, one with a tall last bar, and one tall at both ends.",
 )
 
@@ -496,12 +506,16 @@ show_table(pd.DataFrame(sensitivity).T)
 
 
 # %% tags=["solution"]
-def step_interwoven(tau, y, s, rng):
-    _, skills = step_non_centred(tau, y, s, rng)
+def take_interwoven_step(tau, y, s, rng):
+    _, skills = take_non_centred_step(tau, y, s, rng)
     return draw_centred_tau(skills, rng), skills
 
 
-steps = {"Centred": step_centred, "Non-centred": step_non_centred, "Both": step_interwoven}
+steps = {
+    "Centred": take_centred_step,
+    "Non-centred": take_non_centred_step,
+    "Both": take_interwoven_step,
+}
 efficiency = {"real errors": {}, "small errors": {}}
 for column, errors in zip(efficiency.values(), [s, s / 20], strict=True):
     for name, step in steps.items():
@@ -533,11 +547,11 @@ quantities = {
     "τ": prior_taus,
     "log likelihood": norm.logpdf(simulated_y, prior_skills, s).sum(axis=-1),
 }
-rank_shares = {
+rank_fractions = {
     name: np.bincount((x[:, 1:] < x[:, :1]).sum(axis=1), minlength=10) / len(x)
     for name, x in quantities.items()
 }
-show_table(pd.DataFrame(rank_shares).rename_axis("rank"))
+show_table(pd.DataFrame(rank_fractions).rename_axis("rank"))
 
 # %% [markdown]
 # ## What we learned

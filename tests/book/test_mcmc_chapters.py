@@ -12,7 +12,7 @@ import pytest
 from chapter_format import get_tags, read_script
 
 import condwins
-from condwins.sampler.graph import get_cycle_signs
+from condwins.sampler.graph import build_moves
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 CHAPTER_6 = NOTEBOOKS / "06_chain_you_can_see.py"
@@ -64,7 +64,9 @@ def find_points_outside_axes(figure):
     for ax in figure.axes:
         points = [line.get_xydata() for line in ax.lines if line.get_linestyle() == "None"]
         points += [collection.get_offsets() for collection in ax.collections]
-        outside += [point for group in points for point in group if not ax.viewLim.contains(*point)]
+        outside += [
+            point for series in points for point in series if not ax.viewLim.contains(*point)
+        ]
     return outside
 
 
@@ -79,7 +81,8 @@ def find_points_outside_axes(figure):
 )
 def test_chapter_6_follows_other_scores(old, new, state_count, observed_label):
     execution = execute_chapter(CHAPTER_6, [(old, new)])
-    variables, prose = execution.variables, " ".join(execution.paragraphs)
+    variables = execution.variables
+    prose = " ".join(execution.paragraphs)
     assert f"The real one is table {observed_label}." in prose
     assert f"these {state_count} tables" in prose
     np.testing.assert_allclose(variables["target"] @ variables["P"], variables["target"])
@@ -132,9 +135,7 @@ def test_gibbs_exercise_calls_work_without_solutions(gibbs_sweep):
 
 def test_gibbs_solution_does_not_underflow_on_2004(gibbs_sweep):
     season = condwins.load_season(2004)
-    cycles = np.zeros((10, season.runs.size), int)
-    for move, cells in zip(cycles, condwins.ScheduleGraph(season).cycle_basis, strict=False):
-        move[cells] = get_cycle_signs(cells)
+    cycles = build_moves(condwins.ScheduleGraph(season).cycle_basis[:10], season.runs.size)
     draws = condwins.sample(
         season,
         "annis",
