@@ -2,12 +2,20 @@ PYTHON ?= python3.15
 PORT ?= 8000
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+NPM := $(shell command -v npm)
+NPM_INSTALLED := node_modules/.installed
+# `npm ci` empties node_modules, so NumPy's wheel cannot outlive the Pyodide that it is for.
+WHEEL_DOWNLOADED := node_modules/.lab/.downloaded
 CHAPTERS ?= $(basename $(notdir $(wildcard notebooks/*.py)))
 SCRIPTS := $(CHAPTERS:%=notebooks/%.py)
 
-.PHONY: book serve test refresh results calibration data lab bench
+.PHONY: book serve lint test refresh results calibration data lab bench
 
+# If npm is missing or a download fails, the build omits the lab. REQUIRE_LAB=1 makes that an error.
 book: $(INSTALLED)
+ifdef NPM
+	-@$(MAKE) --silent $(WHEEL_DOWNLOADED)
+endif
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going --nitpick
 
 # A book opened from disk cannot download a notebook or start the lab.
@@ -15,11 +23,19 @@ serve: $(INSTALLED)
 	test -f _build/html/index.html || $(MAKE) book
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)
 
-test: $(INSTALLED)
+lint: $(INSTALLED) $(if $(NPM),$(NPM_INSTALLED))
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+ifdef NPM
+	node_modules/.bin/biome check --error-on-warnings
+	node_modules/.bin/tsc
+else
+	@echo "Biome and tsc were skipped: npm was not found. Install Node.js 26 or later."
+endif
+
+test: lint
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 refresh: $(INSTALLED)
@@ -46,4 +62,14 @@ $(INSTALLED): requirements.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps -r requirements.txt
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation -e .
+	touch $@
+
+$(NPM_INSTALLED): package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+$(WHEEL_DOWNLOADED): book/lab/requirements.txt $(NPM_INSTALLED) | $(INSTALLED)
+	rm -rf $(@D)
+	$(BIN)/python -m pip download --quiet --disable-pip-version-check --only-binary=:all: \
+		--platform=pyemscripten_2026_0_wasm32 --python-version=3.14 --dest=$(@D) -r $<
 	touch $@

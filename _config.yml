@@ -51,6 +51,7 @@ sphinx:
       - sphinx-mathjax-offline
       - chapters
       - article
+      - explorer
       - lab
       - website
     html_context: {default_mode: auto}

@@ -11,8 +11,7 @@ import numpy as np
 
 from condwins import mlb
 from condwins.notebook import show_figure, show_markdown, show_table
-from condwins.notebook.explorer import MIN_GAMES_FOR_RATE, show_explorer
-from condwins.notebook.stored import read_results
+from condwins.notebook.stored import MIN_GAMES_FOR_RATE, read_results
 from condwins.report import style
 
 style.use()
@@ -23,8 +22,10 @@ stints, careers = read_results("stint"), read_results("career")
 # %% [markdown]
 # ## Find a team or a manager
 
-# %% tags=["remove-input"]
-show_explorer()
+# %% [markdown] tags=["explorer"]
+# The explorer is on this chapter's page of the book, and not in the notebook. In a clone, run
+# `make serve` and open [that page](http://127.0.0.1:8000/notebooks/11_every_season.html). Or query
+# [the same results in Python](#the-same-results-in-python), below.
 
 # %% [markdown]
 # ## Reading the columns

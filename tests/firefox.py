@@ -16,14 +16,16 @@ class FirefoxTab:
     """The first tab of a Firefox session. ``errors`` has console errors and external requests."""
 
     def __init__(self, connection, base_url):
-        self.connection, self.base_url = connection, base_url
-        self.command_ids, self.errors = count(), []
-        self.send("session.new", capabilities={})
-        self.context = self.send("browsingContext.getTree")["contexts"][0]["context"]
+        self.connection = connection
+        self.base_url = base_url
+        self.command_ids = count()
+        self.errors = []
+        self.send_command("session.new", capabilities={})
+        self.context = self.send_command("browsingContext.getTree")["contexts"][0]["context"]
         events = ["log.entryAdded", "network.beforeRequestSent"]
-        self.send("session.subscribe", events=events, contexts=[self.context])
+        self.send_command("session.subscribe", events=events, contexts=[self.context])
 
-    def send(self, method, **parameters):
+    def send_command(self, method, **parameters):
         """Send a command and return its result, recording the events that precede it."""
         command_id = next(self.command_ids)
         self.connection.send(json.dumps({"id": command_id, "method": method, "params": parameters}))
@@ -37,14 +39,16 @@ class FirefoxTab:
         assert message["type"] == "success", message
         return message["result"]
 
-    def navigate(self, path):
+    def open_path(self, path):
         url = self.base_url + path
-        self.send("browsingContext.navigate", context=self.context, url=url, wait="complete")
+        self.send_command(
+            "browsingContext.navigate", context=self.context, url=url, wait="complete"
+        )
 
-    def evaluate(self, expression):
+    def evaluate_script(self, expression):
         """Return the value of a JavaScript ``expression`` that is a string, number or Boolean."""
         target = {"context": self.context}
-        reply = self.send(
+        reply = self.send_command(
             "script.evaluate", expression=expression, target=target, awaitPromise=True
         )
         assert reply["type"] == "success", reply
@@ -53,11 +57,11 @@ class FirefoxTab:
     def type_text(self, text):
         keys = [{"type": kind, "value": key} for key in text for kind in ("keyDown", "keyUp")]
         actions = [{"type": "key", "id": "keyboard", "actions": keys}]
-        self.send("input.performActions", context=self.context, actions=actions)
+        self.send_command("input.performActions", context=self.context, actions=actions)
 
     def wait_until(self, expression):
         deadline = time.monotonic() + TIMEOUT_SECONDS
-        while not self.evaluate(expression):
+        while not self.evaluate_script(expression):
             assert time.monotonic() < deadline, f"false after {TIMEOUT_SECONDS} s: {expression}"
             time.sleep(0.1)
 

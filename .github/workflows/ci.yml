@@ -21,7 +21,7 @@ jobs:
         with:
           python-version-file: .python-version
           cache: pip
-      # npm installs the lab's assets.
+      # npm installs the lab's assets, Biome and tsc.
       - uses: actions/setup-node@v7
         with:
           node-version: 26

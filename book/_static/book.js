@@ -14,10 +14,11 @@
     document.addEventListener("click", forwardClick, { capture: true });
   }
 
-  /** Close a sidebar's modal dialog when one of its links is followed. */
-  function closeDrawerOnNavigation() {
+  /** Close a modal dialog, such as a sidebar's, when one of its links is followed. */
+  function closeDialogOnNavigation() {
     document.addEventListener("click", (event) => {
-      event.target.closest("a[href]")?.closest("dialog[id$=sidebar-modal]")?.close();
+      if (!(event.target instanceof Element)) return;
+      event.target.closest("a[href]")?.closest("dialog")?.close();
     });
   }
 
@@ -75,6 +76,7 @@
 
   /** Make the download button save the page's source, whatever media type the server gives it. */
   function forceSourceDownload() {
+    /** @type {HTMLAnchorElement} */
     const link = document.querySelector("a.btn-download-source-button");
     if (!link) return;
     link.setAttribute("download", "");
@@ -106,7 +108,9 @@
       const term = terms.find((candidate) => !findFold(candidate)) ?? terms[0];
       if (!term) return;
       term.closest("details")?.setAttribute("open", "");
-      term.closest(".toggle-hidden")?.querySelector(".toggle-button").click();
+      /** @type {HTMLElement} */
+      const toggle = term.closest(".toggle-hidden")?.querySelector(".toggle-button");
+      toggle?.click();
       section.scrollIntoView({ behavior: "instant" });
       if (term.getBoundingClientRect().bottom > innerHeight)
         term.scrollIntoView({ behavior: "instant", block: "center" });
@@ -119,9 +123,9 @@
   }
 
   // An icon is a private-use character, which would become part of its button's accessible name.
-  for (const icon of document.querySelectorAll("i.fa-solid, i.fas")) icon.ariaHidden = true;
+  for (const icon of document.querySelectorAll("i.fa-solid, i.fas")) icon.ariaHidden = "true";
   forwardTitleClicks();
-  closeDrawerOnNavigation();
+  closeDialogOnNavigation();
   markScrollableTables();
   printInLightTheme();
   forceSourceDownload();

@@ -1,5 +1,6 @@
 // Replaces the result list of Sphinx's search page. Teams and managers link to the explorer, and a
-// page links to its best-matching section. Uses searchtools.js and name_index.js.
+// page links to its best-matching section. Uses Sphinx's searchtools.js, and name_search.js and
+// name_index.js in explorer/.
 (() => {
   const EXPLORER_URL = "notebooks/11_every_season.html";
   const MAX_NAME_RESULTS = 8;
@@ -9,7 +10,7 @@
     parent.appendChild(Object.assign(document.createElement(tag), properties));
 
   /** Append a result that links to `url`, with `terms` highlighted here and on that page. */
-  function appendResult(list, { url, hash, title, excerpt, terms }) {
+  function appendResult(list, { url, hash, title, excerpt = "", terms }) {
     const item = appendElement(list, "li");
     const query = terms.length ? `?${new URLSearchParams({ highlight: terms.join(" ") })}` : "";
     appendElement(item, "a", { href: url + query + hash, textContent: title });
@@ -42,11 +43,12 @@
   async function fetchSections(url) {
     const html = await (await fetch(url)).text();
     const article = new DOMParser().parseFromString(html, "text/html").querySelector("article");
-    article
-      .querySelectorAll(".headerlink, .section-number, summary, script, style")
-      .forEach((node) => node.remove());
+    const omittedNodes = article.querySelectorAll(
+      ".headerlink, .section-number, summary, script, style",
+    );
+    for (const node of omittedNodes) node.remove();
     const sections = [...article.querySelectorAll("section[id]")];
-    sections.forEach((section) => section.remove());
+    for (const section of sections) section.remove();
     return sections.map((section) => ({
       id: section.id,
       heading: section.querySelector("h1, h2, h3, h4")?.textContent ?? "",

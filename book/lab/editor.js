@@ -14,7 +14,13 @@ import { basicSetup } from "codemirror";
 export function createEditor(parent, source, { onChange, onRun }) {
   // Tab indents only after a click or a keystroke, so tabbing through the page changes no code.
   let isEditing = false;
-  const runBinding = { key: "Mod-Enter", run: () => (onRun(), true) };
+  const runBinding = {
+    key: "Mod-Enter",
+    run: () => {
+      onRun();
+      return true;
+    },
+  };
   const tabBinding = {
     key: "Tab",
     run: (view) => isEditing && indentMore(view),
@@ -29,7 +35,10 @@ export function createEditor(parent, source, { onChange, onRun }) {
       python(),
       indentUnit.of("    "),
       syntaxHighlighting(classHighlighter),
-      EditorView.contentAttributes.of({ "aria-label": "Python code", "aria-describedby": "lab-keys" }),
+      EditorView.contentAttributes.of({
+        "aria-label": "Python code",
+        "aria-describedby": "lab-keys",
+      }),
       EditorView.updateListener.of(({ docChanged, state }) => {
         if (docChanged) onChange(state.doc.toString());
       }),
@@ -45,7 +54,8 @@ export function createEditor(parent, source, { onChange, onRun }) {
 
   return {
     getSource: () => view.state.doc.toString(),
-    setSource: (insert) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } }),
+    setSource: (insert) =>
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } }),
     /** Moves the cursor to a line, which highlights it. */
     selectLine(number) {
       const { from } = view.state.doc.line(Math.min(number, view.state.doc.lines));

@@ -4,18 +4,27 @@ import playerMarkup from "../../condwins/notebook/player.html";
 import "../../condwins/notebook/player.js";
 import { createEditor } from "./editor.js";
 
-const WORKER_URL = new URL("worker.js", document.currentScript.src);
+/** @import { ChainPlayer } from "../../condwins/notebook/player.js" */
+
+const WORKER_URL = new URL(
+  "worker.js",
+  /** @type {HTMLScriptElement} */ (document.currentScript).src,
+);
 const STORAGE_PREFIX = "condwins-lab:";
-const LOADING_TEXT = "Loading Python…";
 
 const getElement = (name) => document.getElementById(`lab-${name}`);
-const createElement = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+const createElement = (tag, textContent) =>
+  Object.assign(document.createElement(tag), { textContent });
 const formatMegabytes = (byteCount) => (byteCount / 1e6).toFixed(1);
 
 const { leagues, kernels, runtime } = JSON.parse(getElement("data").textContent);
-const selects = { league: getElement("league"), kernel: getElement("kernel") };
-const player = getElement("player");
-// The edits of this visit, which are all there is if the browser denies storage.
+const selects = {
+  league: /** @type {HTMLSelectElement} */ (getElement("league")),
+  kernel: /** @type {HTMLSelectElement} */ (getElement("kernel")),
+};
+const player = /** @type {ChainPlayer} */ (getElement("player"));
+const progressBar = /** @type {HTMLProgressElement} */ (getElement("progress"));
+// The edits since the page loaded. If the browser denies storage, this is their only copy.
 const editedSources = new Map();
 let editor, editorKernel, worker;
 let isRunning = false;
@@ -48,8 +57,8 @@ function showStatus(state, heading, details = []) {
 function setRunning(value) {
   isRunning = value;
   // Unlike `disabled`, ariaDisabled keeps the keyboard focus on the button.
-  getElement("run").ariaDisabled = isRunning;
-  getElement("stop").ariaDisabled = !isRunning;
+  getElement("run").ariaDisabled = String(isRunning);
+  getElement("stop").ariaDisabled = String(!isRunning);
   getElement("download").hidden = true;
 }
 
@@ -66,64 +75,86 @@ function clearResults() {
   if (player.recording) player.pauseAt(0);
 }
 
+function showProgress({ receivedBytes, totalBytes }) {
+  if (getElement("download").hidden) return;
+  const isComplete = receivedBytes >= totalBytes;
+  progressBar.value = receivedBytes / totalBytes;
+  getElement("progress-text").textContent = isComplete
+    ? "Starting the interpreter"
+    : `${formatMegabytes(receivedBytes)} of ${formatMegabytes(totalBytes)} MB`;
+}
+
+function showStart() {
+  getElement("download").hidden = true;
+  showStatus("busy", "Running your kernel…");
+}
+
+function appendOutput({ text }) {
+  getElement("output-panel").hidden = false;
+  getElement("output").append(text);
+}
+
+function playRecording({ recording }) {
+  showStatus("busy", "Checking your kernel…");
+  player.hidden = false;
+  player.loadRecording(playerMarkup, recording);
+  if (matchMedia("(prefers-reduced-motion)").matches) player.pauseAt(player.stepCount);
+  else player.startPlayback();
+}
+
+function showVerdict({ verdict, lines: [heading, ...lines] }) {
+  setRunning(false);
+  const paragraphs = lines.map((line) => createElement("p", line.replace(/^- /, "")));
+  showStatus(verdict, heading, paragraphs);
+}
+
+function showError({ heading, line, text }) {
+  setRunning(false);
+  showStatus("failed", heading, [createElement("pre", text)]);
+  if (line) editor.selectLine(line);
+}
+
+function showFailure({ text }) {
+  terminateWorker();
+  showStatus("failed", "Python could not run. Press Run to try again.", [
+    createElement("pre", text),
+  ]);
+}
+
+/** The handler of each `type` of message from worker.js. */
 const messageHandlers = {
-  progress({ receivedBytes, totalBytes }) {
-    if (getElement("download").hidden) return;
-    const isComplete = receivedBytes >= totalBytes;
-    getElement("progress").value = receivedBytes / totalBytes;
-    getElement("progress-text").textContent = isComplete
-      ? "Starting the interpreter"
-      : `${formatMegabytes(receivedBytes)} of ${formatMegabytes(totalBytes)} MB`;
-  },
-  started() {
-    getElement("download").hidden = true;
-    showStatus("busy", "Running your kernel…");
-  },
-  output({ text }) {
-    getElement("output-panel").hidden = false;
-    getElement("output").append(text);
-  },
-  recording({ recording }) {
-    showStatus("busy", "Checking your kernel…");
-    player.hidden = false;
-    player.loadRecording(playerMarkup, recording);
-    if (matchMedia("(prefers-reduced-motion)").matches) player.pauseAt(player.stepCount);
-    else player.play();
-  },
-  verdict({ verdict, lines: [heading, ...lines] }) {
-    setRunning(false);
-    const paragraphs = lines.map((line) => createElement("p", line.replace(/^- /, "")));
-    showStatus(verdict, heading, paragraphs);
-  },
-  error({ heading, line, text }) {
-    setRunning(false);
-    showStatus("failed", heading, [createElement("pre", text)]);
-    if (line) editor.selectLine(line);
-  },
-  failure({ text }) {
-    terminateWorker();
-    showStatus("failed", "Python could not run. Press Run to try again.", [createElement("pre", text)]);
-  },
+  progress: showProgress,
+  started: showStart,
+  output: appendOutput,
+  recording: playRecording,
+  verdict: showVerdict,
+  error: showError,
+  failure: showFailure,
 };
 
 function runKernel() {
   if (isRunning) return;
   if (location.protocol === "file:") {
-    const advice = "Run `make serve` in the project's directory, and open the address that it prints.";
+    const advice =
+      "Run `make serve` in the project's directory, and open the address that it prints.";
     showStatus("failed", "The lab needs a web server.", [createElement("p", advice)]);
     return;
   }
   clearResults();
   setRunning(true);
-  showStatus("busy", worker ? "Running your kernel…" : LOADING_TEXT);
+  showStatus("busy", worker ? "Running your kernel…" : "Loading Python…");
   if (!worker) {
     getElement("download").hidden = false;
-    messageHandlers.progress({ receivedBytes: 0, totalBytes: runtime.totalBytes });
+    showProgress({ receivedBytes: 0, totalBytes: runtime.totalBytes });
     worker = new Worker(WORKER_URL, { type: "module" });
     worker.onmessage = ({ data }) => messageHandlers[data.type](data);
-    worker.onerror = ({ message }) => messageHandlers.failure({ text: message ?? "The worker did not load." });
+    worker.onerror = ({ message }) => showFailure({ text: message ?? "The worker did not load." });
   }
-  worker.postMessage({ runtime, source: editor.getSource(), league: leagues[selects.league.value] });
+  worker.postMessage({
+    runtime,
+    source: editor.getSource(),
+    league: leagues[selects.league.value],
+  });
 }
 
 function stopKernel() {
@@ -150,7 +181,7 @@ function applySelection() {
 }
 
 /** Applies `#league=…&kernel=…`. A section's anchor leaves the selection unchanged. */
-function readAddress() {
+function readUrlFragment() {
   const parameters = new URLSearchParams(location.hash.slice(1));
   if (editor && location.hash && !location.hash.includes("=")) return;
   for (const [name, select] of Object.entries(selects)) {
@@ -160,15 +191,18 @@ function readAddress() {
   applySelection();
 }
 
-function writeAddress() {
-  const parameters = new URLSearchParams({ league: selects.league.value, kernel: selects.kernel.value });
+function writeUrlFragment() {
+  const parameters = new URLSearchParams({
+    league: selects.league.value,
+    kernel: selects.kernel.value,
+  });
   history.replaceState(null, "", `#${parameters}`);
   applySelection();
 }
 
-selects.league.onchange = selects.kernel.onchange = writeAddress;
+selects.league.onchange = selects.kernel.onchange = writeUrlFragment;
 getElement("run").onclick = runKernel;
 getElement("stop").onclick = stopKernel;
 getElement("restore").onclick = () => editor.setSource(kernels[editorKernel]);
-addEventListener("hashchange", readAddress);
-readAddress();
+addEventListener("hashchange", readUrlFragment);
+readUrlFragment();

@@ -12,7 +12,10 @@ function trackDownloads(totalBytes) {
     try {
       const response = await originalFetch(...parameters);
       if (!response.ok) throw new Error(`${response.url} returned HTTP ${response.status}`);
-      response.clone().body.pipeTo(new WritableStream({ write: countBytes })).catch(reportFailure);
+      response
+        .clone()
+        .body.pipeTo(new WritableStream({ write: countBytes }))
+        .catch(reportFailure);
       return response;
     } catch (error) {
       // Pyodide only logs some failed downloads, and then never finishes loading.
@@ -42,7 +45,8 @@ let sessionPromise;
 
 self.onmessage = async ({ data: { runtime, source, league } }) => {
   try {
-    const session = await (sessionPromise ??= loadSession(runtime));
+    sessionPromise ??= loadSession(runtime);
+    const session = await sessionPromise;
     postMessage({ type: "started" });
     session.run_lab(source, league.fiber, league.cycles, (json) => postMessage(JSON.parse(json)));
   } catch (error) {

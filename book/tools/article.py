@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 import typst
 from chapter_links import ROOT, find_bibliography_files
+from chapters import get_executed_directory
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
@@ -74,7 +75,7 @@ def write_article(app: Sphinx, exception: Exception | None) -> None:
         return
     output_path = Path(app.outdir) / "article.pdf"
     output_path.unlink(missing_ok=True)
-    inputs = collect_inputs(Path(app.env.mystnb_config.output_folder) / "notebooks")
+    inputs = collect_inputs(get_executed_directory(app))
     try:
         output_path.write_bytes(compile_article(inputs))
     except typst.TypstError as error:

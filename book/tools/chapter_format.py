@@ -1,7 +1,8 @@
 """The format of a chapter: a percent-format script, and the notebook that is generated from it.
 
 An exercise is a Markdown cell tagged ``exercise`` and ``ex-NAME``, which starts with a level-3
-heading. The cells tagged ``solution`` that follow it are its solution.
+heading. The cells tagged ``solution`` that follow it are its solution. In the book, the explorer
+replaces the Markdown cell tagged ``explorer``.
 """
 
 import ast
@@ -16,6 +17,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 PROSE_FUNCTIONS = {"show_markdown", "show_source", "glue"}
+PLAYER_CALL_PATTERN = re.compile(r"\bplay_(gibbs|kernel)\(")
+EXPLORER_DIRECTIVE = ":::{raw} html\n:file: ../book/_static/explorer/explorer.html\n:::"
 NOTEBOOK_METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -23,7 +26,7 @@ NOTEBOOK_METADATA = {
 
 
 def get_tags(cell: NotebookNode) -> list[str]:
-    return cell.metadata.get("tags", [])
+    return list(cell.metadata.get("tags", []))
 
 
 def is_prose(code: str) -> bool:
@@ -59,7 +62,8 @@ def insert_solution_headings(cells: list[NotebookNode]) -> list[NotebookNode]:
         ValueError: A solution has no exercise, or is not followed by a heading. JupyterLab
             collapses all cells up to the next heading.
     """
-    result, has_open_exercise, in_solution = [], False, False
+    result = []
+    has_open_exercise = in_solution = False
     for cell in cells:
         is_solution = "solution" in get_tags(cell)
         if is_solution and not in_solution:
@@ -83,13 +87,16 @@ def insert_solution_headings(cells: list[NotebookNode]) -> list[NotebookNode]:
 
 def read_script(script_path: Path) -> NotebookNode:
     """Return the unexecuted notebook that is generated from the script at ``script_path``."""
-    notebook = jupytext.read(script_path, fmt="py:percent")
+    notebook: NotebookNode = jupytext.read(script_path, fmt="py:percent")
     notebook.metadata = nbformat.from_dict(NOTEBOOK_METADATA)
     for cell in notebook.cells:
         tags = get_tags(cell)
         cell.metadata = nbformat.from_dict({"tags": tags} if tags else {})
         if cell.cell_type != "code":
             continue
+        if PLAYER_CALL_PATTERN.search(cell.source):
+            # The stored output lacks the player's scripts: see remove_scripts in refresh.py.
+            cell.metadata["tags"] = [*tags, "nbval-ignore-output"]
         if is_prose(cell.source):
             cell.metadata["mystnb"] = {"remove_code_source": True}
         if is_prose(cell.source) or {"hide-input", "remove-input"} & set(tags):
@@ -101,8 +108,9 @@ def read_script(script_path: Path) -> NotebookNode:
 
 
 def insert_directives(cells: list[NotebookNode]) -> list[NotebookNode]:
-    """Return ``cells`` with the exercises and solutions as directives of sphinx-exercise."""
-    result, label = [], None
+    """Return ``cells`` with MyST directives for the exercises, solutions and explorer."""
+    result = []
+    label = None
     for is_solution, group in groupby(cells, lambda cell: "solution" in get_tags(cell)):
         if is_solution:
             start = f":::{{solution-start}} {label}\n:class: dropdown\n:::"
@@ -116,5 +124,7 @@ def insert_directives(cells: list[NotebookNode]) -> list[NotebookNode]:
             if "exercise" in get_tags(cell):
                 label, title, body = parse_exercise(cell)
                 cell = new_markdown_cell(f":::{{exercise}} {title}\n:label: {label}\n\n{body}\n:::")
+            elif "explorer" in get_tags(cell):
+                cell = new_markdown_cell(EXPLORER_DIRECTIVE)
             result.append(cell)
     return result

@@ -6,7 +6,7 @@ import nbformat
 from chapter_format import insert_directives
 from chapter_links import ANCHOR_PATTERN, find_bibliography_files
 from docutils import nodes
-from jupyter_client import KernelManager
+from jupyter_client.manager import KernelManager
 from slides import collect_excerpts, render_lecture
 from sphinx import addnodes
 from sphinx.application import Sphinx
@@ -59,12 +59,12 @@ class ResolveChapterImages(SphinxPostTransform):
 
     default_priority = 8
 
-    def run(self) -> None:
+    def run(self, **_: object) -> None:
         for image in list(self.document.findall(nodes.image)):
             scheme, _, name = image["uri"].partition("://")
             if scheme != "chapter":
                 continue
-            chapter, anchor = self.env.get_domain("std").anonlabels.get(name, (None, None))
+            chapter, anchor = self.env.domaindata["std"]["anonlabels"].get(name, (None, None))
             if chapter is None:
                 logger.warning("No chapter has a figure called %s", name, location=image)
                 continue
@@ -78,16 +78,17 @@ class LinkTermsAndCitations(SphinxPostTransform):
     # Before MyST's resolver, which misses capitalised terms and confuses terms with functions.
     default_priority = 8
 
-    def run(self) -> None:
+    def run(self, **_: object) -> None:
         targets = self.env.domaindata["std"].get("terms", {}) | {
             entry.key.lower(): (entry.bibliography_key.docname, entry.citation_id)
-            for entry in self.env.get_domain("cite").citations
+            for entry in self.env.domaindata["cite"]["citations"]
         }
         for link in list(self.document.findall(addnodes.pending_xref)):
             is_fragment = link["reftype"] == "myst" and link.get("refdomain") != "doc"
             if is_fragment and (target := targets.get(link["reftarget"].lower())):
+                docname, anchor = target
                 link.replace_self(
-                    make_refnode(self.app.builder, link["refdoc"], *target, link.children)
+                    make_refnode(self.app.builder, link["refdoc"], docname, anchor, link.children)
                 )
 
 
@@ -107,13 +108,17 @@ def set_bibliography_files(app: Sphinx, config: Config) -> None:
     config.bibtex_bibfiles = [str(path) for path in find_bibliography_files()]
 
 
+def get_executed_directory(app: Sphinx) -> Path:
+    """Return the directory where MyST-NB saves each chapter, with the outputs of this build."""
+    return Path(app.env.mystnb_config.output_folder, "notebooks")  # type: ignore[attr-defined]
+
+
 def write_course_material(app: Sphinx, error: Exception | None) -> None:
     """Write the student copies and the slides into the built site."""
     if error or app.builder.format != "html":
         return
     write_student_copies(Path(app.srcdir, "notebooks"), Path(app.outdir, "student"))
-    # MyST-NB saves each chapter there, with the outputs that its page shows.
-    excerpts = collect_excerpts(Path(app.env.mystnb_config.output_folder).glob("notebooks/*.ipynb"))
+    excerpts = collect_excerpts(get_executed_directory(app).glob("*.ipynb"))
     Path(app.outdir, "slides").mkdir(exist_ok=True)
     for path in Path(app.srcdir).glob("book/slides/*.md"):
         try:
@@ -126,7 +131,7 @@ def write_course_material(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     # A kernel warns when its connection is not encrypted, and MyST-NB has no setting for that.
-    KernelManager.transport_encryption = "auto"
+    KernelManager.transport_encryption = "auto"  # type: ignore[assignment]
     app.connect("config-inited", set_bibliography_files)
     app.connect("source-read", convert_notebook)
     app.connect("build-finished", write_course_material)

@@ -2,13 +2,14 @@
 
 import json
 import os
+from collections.abc import Container
 from html import escape
 from string import Template
 from typing import Any
 from urllib.parse import parse_qsl
 
 from docutils import nodes
-from lab_assets import SOURCE_DIRECTORY, LabUnavailableError, install_dependencies, write_assets
+from lab_assets import SOURCE_DIRECTORY, describe_missing_dependency, write_assets
 from lab_content import KERNEL_TITLES, LEAGUES, encode_league, read_kernels
 from sphinx import addnodes
 from sphinx.application import Sphinx
@@ -31,12 +32,10 @@ class LabDirective(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         # The page depends on the package and on whether npm is installed.
         self.env.note_reread()
-        try:
-            install_dependencies()
-        except LabUnavailableError as error:
+        if reason := describe_missing_dependency():
             if os.environ.get("REQUIRE_LAB"):
-                raise ExtensionError(f"REQUIRE_LAB is set, but {error}") from None
-            self.env.metadata[self.env.docname]["lab_omission"] = str(error)
+                raise ExtensionError(f"REQUIRE_LAB is set, but {reason}")
+            self.env.metadata[self.env.docname]["lab_omission"] = reason
             return [nodes.warning("", nodes.paragraph(text=OMISSION_NOTICE))]
         runtime = write_assets(self.env.app.outdir / ASSET_PATH)
         assets = "../" * self.env.docname.count("/") + ASSET_PATH
@@ -49,7 +48,7 @@ class ResolveLabLinks(SphinxPostTransform):
     default_priority = 8  # Before MyST resolves links.
 
     def run(self, **_: Any) -> None:
-        choices = {"league": LEAGUES, "kernel": read_kernels()}
+        choices: dict[str, Container[str]] = {"league": LEAGUES, "kernel": read_kernels()}
         for link in list(self.document.findall(addnodes.pending_xref)):
             fragment = link.get("reftargetid") or ""
             if link["reftarget"] != LAB_DOCUMENT or "=" not in fragment:
@@ -57,8 +56,10 @@ class ResolveLabLinks(SphinxPostTransform):
             for name, value in parse_qsl(fragment):
                 if value not in choices.get(name, ()):
                     logger.warning("The lab has no %s %r", name, value, location=link)
-            builder, source = self.app.builder, link["refdoc"]
-            link.replace_self(make_refnode(builder, source, LAB_DOCUMENT, fragment, link.children))
+            reference = make_refnode(
+                self.app.builder, link["refdoc"], LAB_DOCUMENT, fragment, link.children
+            )
+            link.replace_self(reference)
 
 
 def render_widget(assets: str, runtime: dict[str, object]) -> str:

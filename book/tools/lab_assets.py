@@ -1,47 +1,26 @@
-"""Installs and bundles what the lab loads: Pyodide, numpy, the editor and the check of a kernel."""
+"""Bundles what the lab loads: Pyodide, NumPy, the editor and the check of a kernel."""
 
 import shutil
 import subprocess
-import sys
-from hashlib import sha256
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 ROOT = Path(__file__).parents[2]
 SOURCE_DIRECTORY = ROOT / "book/lab"
 NODE_MODULES = ROOT / "node_modules"
-# `npm ci` empties node_modules, so the wheel and the stamp cannot outlive the npm packages.
+# The Makefile downloads NumPy's wheel into this directory, after `npm ci`.
 DOWNLOAD_DIRECTORY = NODE_MODULES / ".lab"
-LOCK_FILES = (ROOT / "package-lock.json", SOURCE_DIRECTORY / "requirements.txt")
-WHEEL_OPTIONS = ("--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14")
 PYODIDE_MODULES = ("pyodide.mjs", "pyodide.asm.mjs")
 PYODIDE_DOWNLOADS = ("pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json")
 
 
-class LabUnavailableError(Exception):
-    """The lab's dependencies could not be installed."""
-
-
-def install_dependencies() -> None:
-    """Install the npm packages and download numpy, unless the lock files are unchanged.
-
-    Raises:
-        LabUnavailableError: npm is missing, or a download failed.
-    """
-    if not (npm := shutil.which("npm")):
-        raise LabUnavailableError("npm was not found. Install Node.js 26 or later.")
-    digest = sha256(b"".join(path.read_bytes() for path in LOCK_FILES)).hexdigest()
-    if (stamp := DOWNLOAD_DIRECTORY / digest).exists():
-        return
-    pip_download = [sys.executable, "-m", "pip", "download", "--only-binary=:all:", *WHEEL_OPTIONS]
-    for name, command in {
-        "npm ci": [npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund"],
-        "pip download": [*pip_download, f"--dest={DOWNLOAD_DIRECTORY}", f"-r{LOCK_FILES[1]}"],
-    }.items():
-        process = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-        if process.returncode:
-            raise LabUnavailableError(f"`{name}` failed:\n{process.stderr.strip()}")
-    stamp.touch()
+def describe_missing_dependency() -> str | None:
+    """Return the reason why the lab cannot be built, or None if it can."""
+    if not shutil.which("npm"):
+        return "npm was not found. Install Node.js 26 or later."
+    if not any(DOWNLOAD_DIRECTORY.glob("numpy-*.whl")):
+        return f"{DOWNLOAD_DIRECTORY} has no NumPy wheel. `make book` installs the lab's packages."
+    return None
 
 
 def write_assets(output_directory: Path) -> dict[str, object]:

@@ -5,14 +5,12 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from lab_assets import SOURCE_DIRECTORY
 
 from condwins import ScheduleGraph, Season
 from condwins._numerics.arrays import IntArray
 from condwins.inference.sampler_check import build_fiber
-from condwins.records.validation import GAME_COLUMNS
-from condwins.sampler.graph import get_cycle_signs
+from condwins.sampler.graph import build_moves
 from condwins.teaching.leagues import tiny_games
 
 TEAM_BY_INITIAL = {team[0]: team for team in ("Ants", "Bees", "Cats", "Dogs")}
@@ -21,40 +19,43 @@ TEAM_BY_INITIAL = {team[0]: team for team in ("Ants", "Bees", "Cats", "Dogs")}
 class League(NamedTuple):
     title: str
     description: str
-    games: pd.DataFrame
+    season: Season
 
 
-def parse_games(text: str) -> pd.DataFrame:
+def parse_season(text: str) -> Season:
     """Parse games written as "AB52", in which the Ants scored 5 runs and the Bees 2."""
-    games = [(*map(TEAM_BY_INITIAL.get, game[:2]), *map(int, game[2:])) for game in text.split()]
-    return pd.DataFrame(games, columns=GAME_COLUMNS)
+    games = [
+        (TEAM_BY_INITIAL[home], TEAM_BY_INITIAL[away], int(home_runs), int(away_runs))
+        for home, away, home_runs, away_runs in map(tuple, text.split())
+    ]
+    return Season.from_games(games)
 
 
 LEAGUES = {
     "chapter-7": League(
         "Uneven schedule (chapter 7)",
         "Four teams play series of different lengths. Every broken kernel fails here.",
-        parse_games("AB10 AD43 AC20 AC30 AC10 BC43 BC31 BD10 BD01 BD32"),
+        parse_season("AB10 AD43 AC20 AC30 AC10 BC43 BC31 BD10 BD01 BD32"),
     ),
     "chapter-3": League(
         "Tiny league (chapter 3)",
         "Four teams, of which the Ants and the Bees never meet.",
-        tiny_games(),
+        Season.from_games(tiny_games()),
     ),
     "chapter-6": League(
         "One cycle (chapter 6)",
         "Three teams meet twice each. The schedule is so regular that it hides some bugs.",
-        parse_games("AB12 AB78 BC32 BC62 CA10 CA31"),
+        parse_season("AB12 AB78 BC32 BC62 CA10 CA31"),
     ),
     "chapter-6-dogs": League(
         "With the Dogs (chapter 6)",
         "The one-cycle league and a fourth team, as in the exercise on the Gibbs sampler.",
-        parse_games("AB12 AB78 BC32 BC62 CA10 CA31 DA23 DA14 DB52"),
+        parse_season("AB12 AB78 BC32 BC62 CA10 CA31 DA23 DA14 DB52"),
     ),
     "tie-trap": League(
         "Split by a tie (chapter 6)",
         "Three teams meet once each. Steps of one run cannot cross the table that needs a tie.",
-        parse_games("AB64 BC72 CA45"),
+        parse_season("AB64 BC72 CA45"),
     ),
 }
 
@@ -87,21 +88,17 @@ def read_kernels() -> dict[str, str]:
 
 def encode_league(league: League) -> dict[str, str]:
     """Return the description of ``league``, and the JSON arguments of ``lab_session.run_lab``."""
-    season = Season.from_games(league.games)
-    fiber = build_fiber(season, "annis")
+    fiber = build_fiber(league.season, "annis")
     return {
         "description": f"{league.description} The fiber has {len(fiber.tables):,} tables.",
         "fiber": fiber.to_json(),
-        "cycles": json.dumps(find_cycles(season).tolist()),
+        "cycles": json.dumps(find_cycles(league.season).tolist()),
     }
 
 
 def find_cycles(season: Season) -> IntArray:
     """Return every simple cycle in one orientation, as signs of shape (cycle, cell)."""
-    graph = ScheduleGraph(season)
-    basis = np.zeros((len(graph.cycle_basis), season.runs.size), dtype=np.int64)
-    for signs, cycle in zip(basis, graph.cycle_basis, strict=True):
-        signs[cycle] = get_cycle_signs(cycle)
+    basis = build_moves(ScheduleGraph(season).cycle_basis, season.runs.size)
     # The combinations after the middle one, which is zero, have a positive leading coefficient.
     coefficients = np.array(list(product((-1, 0, 1), repeat=len(basis))))
     moves = coefficients[len(coefficients) // 2 + 1 :] @ basis

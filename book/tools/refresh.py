@@ -1,6 +1,7 @@
 """Generate chapters' notebooks from their scripts, execute them and store the outputs."""
 
 import argparse
+import re
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
+SCRIPT_PATTERN = re.compile(r"(?s)<script\b.*?</script>")
+
 
 def execute_notebook(notebook: NotebookNode) -> None:
     """Execute ``notebook`` in place, in a temporary working directory."""
@@ -20,6 +23,17 @@ def execute_notebook(notebook: NotebookNode) -> None:
         client.execute(cwd=directory)
     # The kernel adds its Python patch version, which would differ between machines.
     notebook.metadata = nbformat.from_dict(NOTEBOOK_METADATA)
+
+
+def remove_scripts(notebook: NotebookNode) -> None:
+    """Remove the script elements from the HTML outputs of ``notebook``, in place.
+
+    Jupyter runs no stored script of an untrusted notebook, and the book executes each chapter.
+    """
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if "text/html" in output.get("data", {}):
+                output.data["text/html"] = SCRIPT_PATTERN.sub("", output.data["text/html"])
 
 
 def copy_stored_outputs(notebook: NotebookNode, stored_path: Path) -> None:
@@ -40,11 +54,13 @@ def copy_stored_outputs(notebook: NotebookNode, stored_path: Path) -> None:
 
 def refresh_notebook(script_path: Path, *, keep_outputs: bool = False) -> None:
     """Write the notebook of ``script_path``, executing it unless ``keep_outputs`` is true."""
-    notebook, notebook_path = read_script(script_path), script_path.with_suffix(".ipynb")
+    notebook = read_script(script_path)
+    notebook_path = script_path.with_suffix(".ipynb")
     if keep_outputs:
         copy_stored_outputs(notebook, notebook_path)
     else:
         execute_notebook(notebook)
+    remove_scripts(notebook)
     notebook_path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 
 

@@ -31,7 +31,7 @@ FORMATTER = HtmlFormatter(nowrap=True)
 
 
 def highlight_python(source: str, *_: object) -> str:
-    return highlight(source, PythonLexer(), FORMATTER)
+    return str(highlight(source, PythonLexer(), FORMATTER))
 
 
 def format_math(tex: str, options: dict[str, bool]) -> str:
@@ -44,7 +44,8 @@ MARKDOWN.use(dollarmath_plugin, renderer=format_math)
 
 def render_chapter_markdown(text: str) -> str:
     """Return the HTML of ``text``, without its anchors and its links into the book."""
-    return MARKDOWN.render(LINK_PATTERN.sub(r"\1", ANCHOR_PATTERN.sub("", text)))
+    plain_text = LINK_PATTERN.sub(r"\1", ANCHOR_PATTERN.sub("", text))
+    return str(MARKDOWN.render(plain_text))
 
 
 def render_output(output: NotebookNode) -> str:

@@ -33,7 +33,8 @@ def insert_download_link(cells: list[NotebookNode], docname: str) -> list[Notebo
 
 def build_student_copy(notebook: NotebookNode) -> NotebookNode:
     """Return ``notebook`` without its solutions, and without links that need other files."""
-    result, cells = deepcopy(notebook), []
+    result = deepcopy(notebook)
+    cells: list[NotebookNode] = []
     removed_labels: set[str] = set()
     for is_solution, group in groupby(result.cells, lambda cell: "solution" in get_tags(cell)):
         if is_solution:

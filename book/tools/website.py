@@ -1,16 +1,12 @@
-"""A Sphinx extension for what surrounds the pages: the footer's commit, scripts and name search."""
+"""A Sphinx extension for what surrounds the pages: the footer's commit and the scripts."""
 
-import json
 import subprocess
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
-
-from condwins.notebook.stored import read_results
 
 
 def describe_source(repository: Path) -> str:
@@ -35,46 +31,15 @@ def add_commit_to_footer(app: Sphinx, config: Config) -> None:
     config.html_theme_options["extra_footer"] += f"<p>Built from {description}.</p>"
 
 
-def add_search_script(app: Sphinx, page_name: str, *_: Any) -> None:
+def add_search_scripts(app: Sphinx, page_name: str, *_: Any) -> None:
     if page_name == "search":
-        app.add_js_file("name_index.js", loading_method="defer")
-        app.add_js_file("search.js", loading_method="defer")
-
-
-def write_name_index(app: Sphinx, exception: Exception | None) -> None:
-    """Write ``_static/name_index.js``: the explorer's name matcher, and the names to match.
-
-    It is a classic script, so that search also works on a book opened from disk.
-    """
-    if exception or app.builder.format != "html":
-        return
-    teams = read_results("team").drop_duplicates(["season", "team"])[::-1]
-    managers = read_results("career").sort_values("games", ascending=False)
-    entries = [
-        *(
-            [f"manager={row.manager}", row.name, f"manager, {row.first_season}–{row.last_season}"]
-            for row in managers.itertuples()
-        ),
-        *(
-            [
-                f"team={row.season}-{row.team}",
-                f"{row.season} {row.team_name}",
-                f"{row.wins}–{row.games - row.wins}",
-            ]
-            for row in teams.itertuples()
-        ),
-    ]
-    matcher = files("condwins.notebook").joinpath("name_search.js").read_text(encoding="utf-8")
-    index = json.dumps(entries, separators=(",", ":"), ensure_ascii=False)
-    Path(app.outdir, "_static/name_index.js").write_text(
-        f"{matcher}\nconst NAME_INDEX = {index};\n", encoding="utf-8"
-    )
+        for path in "explorer/name_index.js", "explorer/name_search.js", "search.js":
+            app.add_js_file(path, loading_method="defer")
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.setup_extension("page_size")
     app.add_js_file("book.js", loading_method="defer")
     app.connect("config-inited", add_commit_to_footer)
-    app.connect("html-page-context", add_search_script)
-    app.connect("build-finished", write_name_index)
+    app.connect("html-page-context", add_search_scripts)
     return {"parallel_read_safe": True}

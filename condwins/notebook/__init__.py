@@ -1,4 +1,4 @@
-"""Display functions and widgets that only the chapters import."""
+"""Display functions and the player, which only notebooks import."""
 
 from condwins.notebook.display import glue, show_figure, show_markdown, show_source, show_table
 

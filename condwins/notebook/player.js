@@ -1,4 +1,4 @@
-// Replays a chain recorded by condwins/finite/recording.py. It draws no random numbers.
+// Replays a chain recorded by player.py or by the lab. It draws no random numbers.
 
 const MAX_TICK_COUNT = 10;
 const MAX_LABELLED_BAR_COUNT = 10;
@@ -17,7 +17,8 @@ const buildRange = (min, max) => Array.from({ length: max - min + 1 }, (_, index
 
 // A pmf is [offset, probabilities], where offset is the first value.
 const getProbability = ([offset, probabilities], value) => probabilities[value - offset] ?? 0;
-const getSupport = ([offset, probabilities]) => buildRange(offset, offset + probabilities.length - 1);
+const getSupport = ([offset, probabilities]) =>
+  buildRange(offset, offset + probabilities.length - 1);
 
 function appendElement(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -43,7 +44,7 @@ function drawBars(chart, values, heights, maxHeight) {
   });
 }
 
-class ChainPlayer extends HTMLElement {
+export class ChainPlayer extends HTMLElement {
   connectedCallback() {
     const data = this.querySelector("script");
     if (data && !this.shadowRoot) this.loadRecording(...JSON.parse(data.textContent));
@@ -56,31 +57,36 @@ class ChainPlayer extends HTMLElement {
   /** Shows the start of a recording. The markup is the content of player.html. */
   loadRecording(markup, recording) {
     cancelAnimationFrame(this.frameRequest);
-    (this.shadowRoot ?? this.attachShadow({ mode: "open" })).innerHTML = markup;
+    const root = this.shadowRoot ?? this.attachShadow({ mode: "open" });
+    root.innerHTML = markup;
+    this.slider = root.querySelector("input");
+    this.tableElement = root.querySelector("table");
+    this.speedSelect = /** @type {HTMLSelectElement} */ (this.getElement("speed"));
+    this.cellSelect = /** @type {HTMLSelectElement} */ (this.getElement("cell"));
     this.frameRequest = null;
     this.recording = recording;
-    this.stepCount = this.getElement("position").max = recording.chain.length - 1;
+    this.stepCount = recording.chain.length - 1;
+    this.slider.max = String(this.stepCount);
     this.stepsPerDraw = recording.gibbs?.cycles.length ?? 1;
     this.hasProposals = recording.proposals.some((proposal) => proposal !== null);
     this.getElement(recording.gibbs ? "trace-panel" : "conditional-panel").hidden = true;
     this.buildTable();
-    const cellSelect = this.getElement("cell");
     for (const cell of recording.cells.keys()) {
-      appendElement(cellSelect, "option", { text: this.formatCell(cell) });
+      appendElement(this.cellSelect, "option", { text: this.formatCell(cell) });
     }
-    cellSelect.selectedIndex = recording.selectedCell;
+    this.cellSelect.selectedIndex = recording.selectedCell;
 
-    cellSelect.onchange = () => this.render(this.position);
+    this.cellSelect.onchange = () => this.renderPosition(this.position);
     this.getElement("step").onclick = () => this.pauseAt(this.position + 1);
     this.getElement("reset").onclick = () => this.pauseAt(0);
     this.getElement("play").onclick = () =>
-      this.frameRequest ? this.pauseAt(this.position) : this.play();
-    this.getElement("position").oninput = ({ target }) => this.pauseAt(target.valueAsNumber);
+      this.frameRequest ? this.pauseAt(this.position) : this.startPlayback();
+    this.slider.oninput = () => this.pauseAt(this.slider.valueAsNumber);
     // Sphinx would otherwise treat an arrow key on the slider as a request for the next page.
     this.onkeydown = (event) => {
       if (event.key.startsWith("Arrow")) event.stopPropagation();
     };
-    this.render(0);
+    this.renderPosition(0);
   }
 
   getElement(id) {
@@ -106,7 +112,7 @@ class ChainPlayer extends HTMLElement {
 
   buildTable() {
     const { teams, cells } = this.recording;
-    const table = this.getElement("table");
+    const table = this.tableElement;
     const headerRow = table.createTHead().insertRow();
     for (const textContent of ["Team", ...teams, "Scored"]) {
       appendElement(headerRow, "th", { scope: "col", textContent });
@@ -129,23 +135,26 @@ class ChainPlayer extends HTMLElement {
       appendElement(element, "span", { className: "visually-hidden", textContent: "no games" });
     }
     const footer = appendRow(table.createTFoot(), "Allowed");
-    this.columnMargins = teams.map(() => appendElement(footer, "td", { className: "margin allowed" }));
+    this.columnMargins = teams.map(() =>
+      appendElement(footer, "td", { className: "margin allowed" }),
+    );
     this.cellElements = cells.map(([scorer, opponent]) => this.grid[scorer][opponent]);
   }
 
-  play() {
+  startPlayback() {
     let targetPosition = (this.position % this.stepCount) + 1;
     let previousTime;
     const renderFrame = (time) => {
       const fastSpeed = Math.max(MIN_FAST_SPEED, this.stepCount / MAX_FAST_SECONDS);
-      const speed = Number(this.getElement("speed").value) || fastSpeed;
-      this.getElement("table").classList.toggle("fast", speed > MAX_HIGHLIGHT_SPEED);
+      const speed = Number(this.speedSelect.value) || fastSpeed;
+      this.tableElement.classList.toggle("fast", speed > MAX_HIGHLIGHT_SPEED);
       // A hidden tab gets no frames. The cap makes it resume from the same position.
       const elapsed = Math.min(time - (previousTime ?? time), MAX_FRAME_MILLISECONDS);
       targetPosition += (elapsed / 1000) * speed;
       previousTime = time;
       if (targetPosition >= this.stepCount) return this.pauseAt(this.stepCount);
-      if (Math.floor(targetPosition) !== this.position) this.render(Math.floor(targetPosition));
+      if (Math.floor(targetPosition) !== this.position)
+        this.renderPosition(Math.floor(targetPosition));
       this.frameRequest = requestAnimationFrame(renderFrame);
     };
     this.getElement("play").textContent = "Pause";
@@ -156,15 +165,16 @@ class ChainPlayer extends HTMLElement {
   pauseAt(position) {
     cancelAnimationFrame(this.frameRequest);
     this.frameRequest = null;
-    this.getElement("table").classList.remove("fast");
+    this.tableElement.classList.remove("fast");
     this.getElement("play").textContent = "Play";
-    this.render(Math.min(position, this.stepCount));
+    this.renderPosition(Math.min(position, this.stepCount));
     this.getElement("announcement").textContent = this.getElement("description").textContent;
   }
 
-  render(position) {
-    this.position = this.getElement("position").value = position;
-    this.getElement("step").ariaDisabled = position === this.stepCount;
+  renderPosition(position) {
+    this.position = position;
+    this.slider.valueAsNumber = position;
+    this.getElement("step").ariaDisabled = String(position === this.stepCount);
     this.renderTable();
     this.renderHistogram();
     const description = this.recording.gibbs ? this.renderGibbsStep() : this.renderKernelStep();
@@ -224,7 +234,8 @@ class ChainPlayer extends HTMLElement {
     const chart = this.getElement("conditional");
     const hasAllLabels = values.length <= MAX_LABELLED_BAR_COUNT;
     drawBars(chart, values, probabilities, maxHeight).forEach((plot, index) => {
-      const [probability, isDrawn] = [probabilities[index], values[index] === drawnValue];
+      const probability = probabilities[index];
+      const isDrawn = values[index] === drawnValue;
       if (isDrawn) plot.firstChild.classList.add("sampled");
       if (isDrawn && hasAllLabels) plot.nextSibling.textContent = `▲${drawnValue}`;
       if (!probability || !(hasAllLabels || isDrawn)) return;
@@ -233,7 +244,9 @@ class ChainPlayer extends HTMLElement {
       const label = appendElement(plot, "div", { className: "label", textContent });
       label.style.bottom = hasAllLabels ? formatHeight(probability, maxHeight) : "100%";
     });
-    const entries = values.map((value, index) => `${value}: ${formatPercent(probabilities[index])}`);
+    const entries = values.map(
+      (value, index) => `${value}: ${formatPercent(probabilities[index])}`,
+    );
     chart.ariaLabel = `The probability of each number of runs. ${entries.join(", ")}.`;
     this.getElement("conditional-axis").textContent = `Runs, ${this.formatCell(freeCell)}`;
   }
@@ -253,7 +266,8 @@ class ChainPlayer extends HTMLElement {
       if (rejected) this.highlightCell(cell, "rejected", label, `not ${formatInteger(runs)}`);
       else this.highlightCell(cell, change > 0 ? "plus" : "minus", label);
     });
-    const [state, proposal] = [recording.chain[position], recording.proposals[position - 1]];
+    const state = recording.chain[position];
+    const proposal = recording.proposals[position - 1];
     if (recording.outsideFiber.includes(state)) {
       return "this table is negative, infeasible or has other margins. The recording ends here.";
     }
@@ -266,7 +280,7 @@ class ChainPlayer extends HTMLElement {
   }
 
   renderTrace() {
-    const cell = this.getElement("cell").selectedIndex;
+    const cell = this.cellSelect.selectedIndex;
     const positions = buildRange(Math.max(0, this.position - TRACE_STEP_COUNT), this.position);
     const support = getSupport(this.recording.marginals[cell]);
     const [min, max] = [support[0] - 1, support.at(-1) + 1];
@@ -279,7 +293,10 @@ class ChainPlayer extends HTMLElement {
     this.getElement("trace-labels").innerHTML = ticks
       .map((runs) => `<text x="24" y="${getY(runs) + 4}">${formatInteger(runs)}</text>`)
       .join("");
-    setPath("trace-grid", ticks.map((runs) => `M30 ${getY(runs)}H300`));
+    setPath(
+      "trace-grid",
+      ticks.map((runs) => `M30 ${getY(runs)}H300`),
+    );
     const levels = positions.map((position) => getY(this.getTable(position)[cell]));
     const segments = positions.map((position, index) => `V${levels[index]}H${getX(position) + 4}`);
     setPath("trace-chain", [`M32 ${levels[0]}`, ...segments]);
@@ -294,7 +311,7 @@ class ChainPlayer extends HTMLElement {
   }
 
   renderHistogram() {
-    const cell = this.getElement("cell").selectedIndex;
+    const cell = this.cellSelect.selectedIndex;
     const pmf = this.recording.marginals[cell];
     const drawCount = Math.floor(this.position / this.stepsPerDraw);
     const counts = new Map();
@@ -331,7 +348,9 @@ class ChainPlayer extends HTMLElement {
     if (!drawCount) return `The table after each ${unit} is one draw.`;
     const summary = `Draws: ${formatCount(drawCount)}. Total variation distance: ${distance.toFixed(3)}.`;
     if (!this.hasProposals) return summary;
-    const rejections = buildRange(1, this.position).filter((step) => this.getRejectedProposal(step));
+    const rejections = buildRange(1, this.position).filter((step) =>
+      this.getRejectedProposal(step),
+    );
     return `${summary} Rejected: ${formatPercent(rejections.length / this.position)}.`;
   }
 }

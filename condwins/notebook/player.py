@@ -99,7 +99,7 @@ def _embed_recording(recording: dict[str, Any]) -> HTML:
         # In the dark theme the book would put the output on a light panel.
         "<style>.text_html:has(> chain-player) { all: revert !important }</style>"
         '<chain-player data-lm-suppress-shortcuts="true">'
-        # Jupyter removes scripts from stored outputs until the notebook is trusted or run.
+        # Shown where the scripts are absent or blocked, as in a stored or untrusted notebook.
         "<p>The player needs JavaScript. In Jupyter, choose Run ▸ Run All Cells to start it.</p>"
         f'<script type="application/json">{data}</script></chain-player>'
         f'<script type="module">{script}</script>'

@@ -9,6 +9,9 @@ from condwins.errors import validate_choice
 
 ERAS = (1871, 1900), (1901, 1920), (1921, 1945), (1946, 1968), (1969, 1997), (1998, 2025)
 
+MIN_GAMES_FOR_RATE = 162
+"""By default, chapter 11 shows no rate per 162 games for a career of fewer games."""
+
 
 def read_results(kind: Literal["team", "stint", "career"]) -> pd.DataFrame:
     """Return stored results, with ``excess_wins``, the manager's ``name`` and the ``team_name``.

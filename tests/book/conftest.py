@@ -36,18 +36,19 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 
 @pytest.fixture(scope="session")
-def built():
+def html_directory():
     """The output directory of the HTML build."""
-    output_directory = Path(__file__).parents[2] / "_build/html"
-    if not (output_directory / "searchindex.js").exists():
+    path = Path(__file__).parents[2] / "_build/html"
+    if not (path / "searchindex.js").exists():
         skip_or_fail("requires the built book: run make book")
-    return output_directory
+    return path
 
 
 @pytest.fixture(scope="session")
-def site(built):
+def site_url(html_directory):
     """The base URL of a loopback server for the built book."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=built)) as server:
+    handler = partial(QuietHandler, directory=html_directory)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
@@ -62,27 +63,27 @@ def browser():
 
 
 @pytest.fixture
-def firefox(site, tmp_path):
+def firefox_tab(site_url, tmp_path):
     """A Firefox tab. A console error or an external request fails the test."""
-    with open_firefox_tab(find_executable("firefox"), tmp_path, site) as tab:
+    with open_firefox_tab(find_executable("firefox"), tmp_path, site_url) as tab:
         yield tab
     assert not tab.errors
 
 
 @pytest.fixture
-def page(site, browser):
+def page(site_url, browser):
     """A page 390 px wide. A console error or an external request fails the test."""
-    tab = browser.new_page(base_url=site, viewport={"width": 390, "height": 800})
-    tab.set_default_navigation_timeout(90_000)
+    page = browser.new_page(base_url=site_url, viewport={"width": 390, "height": 800})
+    page.set_default_navigation_timeout(90_000)
     errors = []
 
     def abort_request(route):
         errors.append(f"external request: {route.request.url}")
         route.abort()
 
-    tab.route(lambda url: not url.startswith(site), abort_request)
-    tab.on("pageerror", lambda error: errors.append(str(error)))
-    tab.on("console", lambda message: message.type == "error" and errors.append(str(message)))
-    yield tab
-    tab.close()
+    page.route(lambda url: not url.startswith(site_url), abort_request)
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("console", lambda message: message.type == "error" and errors.append(str(message)))
+    yield page
+    page.close()
     assert not errors

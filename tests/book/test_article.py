@@ -12,7 +12,7 @@ NOTEBOOK_DIRECTORY = Path(__file__).parents[2] / "notebooks"
 
 
 @pytest.fixture(scope="module")
-def inputs():
+def article_inputs():
     return collect_inputs(NOTEBOOK_DIRECTORY)
 
 
@@ -29,13 +29,13 @@ def count_pages(pdf):
     return len(re.findall(rb"/Type ?/Page\b", pdf))
 
 
-def test_article_has_six_to_ten_pages(inputs):
-    assert 6 <= count_pages(compile_article(inputs)) <= 10
+def test_article_has_six_to_ten_pages(article_inputs):
+    assert 6 <= count_pages(compile_article(article_inputs)) <= 10
 
 
-def test_article_prints_stored_values(inputs):
-    text = " ".join(extract_pages(compile_article(inputs)))
-    values = json.loads(inputs["data.json"])["values"]
+def test_article_prints_stored_values(article_inputs):
+    text = " ".join(extract_pages(compile_article(article_inputs)))
+    values = json.loads(article_inputs["data.json"])["values"]
     assert "The tables reproduce: 50 of the 50" in text
     tables = [json.loads(rows) for name, rows in values["4"].items() if name.startswith("table-")]
     entries = [" ".join(row) for rows in tables for row in rows[1:]]
@@ -44,20 +44,24 @@ def test_article_prints_stored_values(inputs):
     assert f"error from {values['9']['rmse-annis']} to {values['9']['rmse-calibrated']}" in text
 
 
-def test_article_reports_a_disagreeing_entry(inputs):
-    data = json.loads(inputs["data.json"])
+def test_article_reports_a_disagreeing_entry(article_inputs):
+    data = json.loads(article_inputs["data.json"])
     data["values"]["4"]["entries-agreeing"] = "49"
-    pages = extract_pages(compile_article(inputs | {"data.json": json.dumps(data).encode()}))
+    pages = extract_pages(
+        compile_article(article_inputs | {"data.json": json.dumps(data).encode()})
+    )
     assert "The tables do not reproduce: only 49 of the 50" in pages[0]
 
 
-def test_compile_article_names_a_missing_value(inputs):
-    data = json.loads(inputs["data.json"])
+def test_compile_article_names_a_missing_value(article_inputs):
+    data = json.loads(article_inputs["data.json"])
     del data["values"]["9"]["rmse-annis"]
     with pytest.raises(typst.TypstError, match="chapter 9 glues no value named rmse-annis"):
-        compile_article(inputs | {"data.json": json.dumps(data).encode()})
+        compile_article(article_inputs | {"data.json": json.dumps(data).encode()})
 
 
-def test_built_article_exists_and_is_linked_from_front_page(built):
-    assert count_pages((built / "article.pdf").read_bytes()) >= 6
-    assert 'href="../article.pdf"' in (built / "book/index.html").read_text(encoding="utf-8")
+def test_built_article_exists_and_is_linked_from_front_page(html_directory):
+    assert count_pages((html_directory / "article.pdf").read_bytes()) >= 6
+    assert 'href="../article.pdf"' in (html_directory / "book/index.html").read_text(
+        encoding="utf-8"
+    )

@@ -93,6 +93,11 @@ def test_chapter_matches_script(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
+def test_chapter_stores_no_script_element(name):
+    assert "<script" not in (ROOT / f"notebooks/{name}.ipynb").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", NAMES)
 def test_chapter_is_in_table_of_contents(name):
     assert f"- file: notebooks/{name}.ipynb" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
 
@@ -151,6 +156,24 @@ def test_nbval_detects_stale_output_or_build_tool(stored, changed, expected_mess
     process = run_nbval(notebook_path, tmp_path / "elsewhere")
     assert process.returncode == 1
     assert expected_message in process.stdout
+
+
+def test_stored_player_has_no_script_and_passes_nbval(tmp_path):
+    script_path = tmp_path / "chapter.py"
+    script_path.write_text(
+        "from condwins import Season\nfrom condwins.notebook.player import play_kernel\n"
+        'games = [("A", "B", 6, 4), ("B", "C", 7, 2), ("C", "A", 4, 5)]\n'
+        "play_kernel(Season.from_games(games), lambda runs, rng: runs, step_count=1)\n"
+    )
+    refresh_notebook(script_path)
+    notebook_path = script_path.with_suffix(".ipynb")
+    [output] = nbformat.read(notebook_path, as_version=4).cells[0].outputs
+    html = BeautifulSoup(output.data["text/html"], "html.parser")
+    assert html.select("chain-player > p")
+    assert not html.select("script")
+    (tmp_path / "elsewhere").mkdir()
+    process = run_nbval(notebook_path, tmp_path / "elsewhere")
+    assert process.returncode == 0, process.stdout + process.stderr
 
 
 def test_keep_outputs_rejects_changed_code(tmp_path):

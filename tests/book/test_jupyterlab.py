@@ -15,11 +15,11 @@ from playwright.sync_api import expect
 from student_copies import WORK_CELL_SOURCE, build_student_copy
 
 CHAPTER_PATH = Path(__file__).parents[2] / "notebooks/06_chain_you_can_see.ipynb"
-TIMEOUT = 180  # seconds
+TIMEOUT_SECONDS = 180
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server_info(tmp_path_factory):
     """The connection details of a JupyterLab server on loopback."""
     directory = tmp_path_factory.mktemp("jupyterlab")
     shutil.copy(CHAPTER_PATH, directory / "chapter.ipynb")
@@ -45,23 +45,23 @@ def server(tmp_path_factory):
 
 
 def wait_for_server(runtime_directory):
-    deadline = time.monotonic() + TIMEOUT
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while time.monotonic() < deadline:
         for path in runtime_directory.glob("jpserver-*.json"):
             if path.stat().st_size:
                 return json.loads(path.read_text())
         time.sleep(0.2)
-    pytest.fail(f"JupyterLab did not start within {TIMEOUT} seconds")
+    pytest.fail(f"JupyterLab did not start within {TIMEOUT_SECONDS} seconds")
 
 
 @pytest.fixture
-def open_notebook(server, browser):
+def open_notebook(server_info, browser):
     page = browser.new_page(viewport={"width": 1200, "height": 900})
-    page.set_default_timeout(TIMEOUT * 1000)
-    page.route(lambda url: not url.startswith(server["url"]), lambda route: route.abort())
+    page.set_default_timeout(TIMEOUT_SECONDS * 1000)
+    page.route(lambda url: not url.startswith(server_info["url"]), lambda route: route.abort())
 
     def open_notebook(name):
-        page.goto(f"{server['url']}lab/tree/{name}?reset&token={server['token']}")
+        page.goto(f"{server_info['url']}lab/tree/{name}?reset&token={server_info['token']}")
         notebook = page.locator(".jp-Notebook:visible")
         notebook.locator("h1").wait_for()
         notebook.locator("h2", has_text="Terms used").wait_for(state="attached")
@@ -97,11 +97,17 @@ def test_student_copy_runs_from_top_to_bottom(open_notebook):
     notebook = open_notebook("student.ipynb")
     assert notebook.locator("h4", has_text="Solution").count() == 0
     page = notebook.page
-    expect(page.locator(".jp-StatusBar-Widget")).to_contain_text("Idle", timeout=TIMEOUT * 1000)
+    expect(page.locator(".jp-StatusBar-Widget")).to_contain_text(
+        "Idle", timeout=TIMEOUT_SECONDS * 1000
+    )
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.get_by_text("Run All Cells", exact=True).click()
     last_cell = notebook.locator(".jp-CodeCell").last
-    expect(last_cell).to_contain_text(WORK_CELL_SOURCE.strip(), timeout=TIMEOUT * 1000)
+    expect(last_cell).to_contain_text(WORK_CELL_SOURCE.strip(), timeout=TIMEOUT_SECONDS * 1000)
     prompt = last_cell.locator(".jp-InputPrompt")
-    expect(prompt).to_have_text(re.compile(r"\[\d+\]"), timeout=TIMEOUT * 1000)
+    expect(prompt).to_have_text(re.compile(r"\[\d+\]"), timeout=TIMEOUT_SECONDS * 1000)
     assert notebook.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+
+    # The stored output has no script, so only the run can have started this player.
+    notebook.get_by_role("button", name="Step", exact=True).click()
+    expect(notebook.locator("chain-player #description")).to_contain_text("Step 1 of 2,000")

@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from playwright.sync_api import expect
 
 from condwins.finite.fiber import Fiber
 
-VERDICT_TIMEOUT = 240_000  # Milliseconds, with room for a loaded machine.
+VERDICT_TIMEOUT = 240_000  # Milliseconds, enough for a machine under load.
 EXPECTED_DIAGNOSES = {
     "no-hastings": "Hastings term. Each table",
     "wrong-weight": "omits the factor",
@@ -101,7 +102,12 @@ def test_python_archive_imports_without_package(tmp_path):
     assert output.startswith(str(tmp_path)) and not {"pandas", "scipy", "numba"} & {*output.split()}
 
 
-def test_build_without_npm_omits_only_the_lab(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("npm_path", "expected_reason"), [(None, "npm was not found"), ("npm", "has no NumPy wheel")]
+)
+def test_build_without_dependency_omits_only_the_lab(
+    npm_path, expected_reason, tmp_path, monkeypatch, capsys
+):
     from sphinx.cmd.build import build_main
 
     (tmp_path / "book").mkdir()
@@ -109,12 +115,13 @@ def test_build_without_npm_omits_only_the_lab(tmp_path, monkeypatch, capsys):
     (tmp_path / "book/lab.md").write_text("# Lab\n\n```{lab}\n```\n")
     index = "# Index\n\n[Try](book/lab.md#kernel=gibbs)\n\n```{toctree}\nbook/lab\n```\n"
     (tmp_path / "index.md").write_text(index)
-    monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
+    monkeypatch.setattr(shutil, "which", lambda *_, **__: npm_path)
+    monkeypatch.setattr(lab_assets, "DOWNLOAD_DIRECTORY", tmp_path / "missing")
     monkeypatch.setattr(logging.getLogger("sphinx"), "handlers", [])
     monkeypatch.delenv("REQUIRE_LAB", raising=False)
     arguments = ["-W", str(tmp_path), str(tmp_path / "html")]
     assert build_main(arguments) == 0
-    assert "left out: npm was not found" in capsys.readouterr().out
+    assert re.search(f"left out: .*{expected_reason}", capsys.readouterr().out)
     assert "does not include the lab" in (tmp_path / "html/book/lab.html").read_text("utf-8")
     assert 'href="book/lab.html#kernel=gibbs"' in (tmp_path / "html/index.html").read_text("utf-8")
     monkeypatch.setenv("REQUIRE_LAB", "1")
@@ -122,7 +129,7 @@ def test_build_without_npm_omits_only_the_lab(tmp_path, monkeypatch, capsys):
 
 
 @pytest.fixture
-def lab(page):
+def lab_page(page):
     page.goto("book/lab.html")
     if page.get_by_text("does not include the lab").count():
         pytest.skip("the book was built without npm; set REQUIRE_LAB=1 to fail that build")
@@ -143,84 +150,84 @@ def expect_status(page, text):
     )
 
 
-def test_lab_judges_right_wrong_invalid_and_endless_kernels(lab):
+def test_lab_reports_correct_incorrect_invalid_and_nonterminating_kernels(lab_page):
     # One test covers them all, because loading Python takes seconds.
-    click_button(lab, "Run")
-    expect(lab.get_by_role("progressbar")).to_be_visible()
-    expect_status(lab, "Passed")
-    lab.get_by_role("slider").press("End")
-    expect(lab.locator("#summary")).to_contain_text("Draws: 5,000")
-    expect(lab.locator("#summary")).to_contain_text("Rejected")
-    assert lab.evaluate("document.documentElement.scrollWidth") <= 390
+    click_button(lab_page, "Run")
+    expect(lab_page.get_by_role("progressbar")).to_be_visible()
+    expect_status(lab_page, "Passed")
+    lab_page.get_by_role("slider").press("End")
+    expect(lab_page.locator("#summary")).to_contain_text("Draws: 5,000")
+    expect(lab_page.locator("#summary")).to_contain_text("Rejected")
+    assert lab_page.evaluate("document.documentElement.scrollWidth") <= 390
 
-    lab.get_by_label("Starting point").select_option("wrong-weight")
-    click_button(lab, "Run")
-    expect_status(lab, "Not passed")
-    expect_status(lab, "omits the factor")
+    lab_page.get_by_label("Starting point").select_option("wrong-weight")
+    click_button(lab_page, "Run")
+    expect_status(lab_page, "Not passed")
+    expect_status(lab_page, "omits the factor")
 
-    enter_source(lab, LAZY_SOURCE)
-    click_button(lab, "Run")
-    expect_status(lab, "Inconclusive")
-    expect(lab.locator("#lab-status")).to_have_attribute("data-state", "inconclusive")
+    enter_source(lab_page, LAZY_SOURCE)
+    click_button(lab_page, "Run")
+    expect_status(lab_page, "Inconclusive")
+    expect(lab_page.locator("#lab-status")).to_have_attribute("data-state", "inconclusive")
 
-    enter_source(lab, "import math\ndef step(runs, rng)\n    return runs")
-    click_button(lab, "Run")
-    expect_status(lab, "SyntaxError on line 2")
-    expect(lab.locator(".cm-activeLine")).to_have_text("def step(runs, rng)")
+    enter_source(lab_page, "import math\ndef step(runs, rng)\n    return runs")
+    click_button(lab_page, "Run")
+    expect_status(lab_page, "SyntaxError on line 2")
+    expect(lab_page.locator(".cm-activeLine")).to_have_text("def step(runs, rng)")
 
-    enter_source(lab, "raise ValueError('<img src=x>')")
-    click_button(lab, "Run")
-    expect_status(lab, "ValueError: <img src=x>")
+    enter_source(lab_page, "raise ValueError('<img src=x>')")
+    click_button(lab_page, "Run")
+    expect_status(lab_page, "ValueError: <img src=x>")
 
-    enter_source(lab, "print('<img src=x>')\nwhile True: pass")
-    click_button(lab, "Run")
-    expect(lab.locator("#lab-output")).to_have_text("<img src=x>")
-    assert lab.locator("#lab img").count() == 0
-    click_button(lab, "Stop")
-    expect_status(lab, "Stopped")
+    enter_source(lab_page, "print('<img src=x>')\nwhile True: pass")
+    click_button(lab_page, "Run")
+    expect(lab_page.locator("#lab-output")).to_have_text("<img src=x>")
+    assert lab_page.locator("#lab img").count() == 0
+    click_button(lab_page, "Stop")
+    expect_status(lab_page, "Stopped")
 
-    lab.get_by_label("Starting point").select_option("gibbs")
-    click_button(lab, "Run")
-    expect_status(lab, "Passed")
+    lab_page.get_by_label("Starting point").select_option("gibbs")
+    click_button(lab_page, "Run")
+    expect_status(lab_page, "Passed")
 
 
-def test_lab_loads_no_python_before_run(lab):
-    lab.wait_for_load_state("networkidle")
-    urls = lab.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
+def test_lab_loads_no_python_before_run(lab_page):
+    lab_page.wait_for_load_state("networkidle")
+    urls = lab_page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
     assert {url.rpartition("/")[2] for url in urls if "/lab/" in url} == {"lab.css", "page.js"}
-    assert not lab.workers
+    assert not lab_page.workers
 
 
-def test_lab_restores_selection_and_code_after_reload(lab):
-    editor = lab.get_by_role("textbox", name="Python code")
-    lab.goto("book/lab.html#league=tie-trap&kernel=barker")
+def test_lab_restores_selection_and_code_after_reload(lab_page):
+    editor = lab_page.get_by_role("textbox", name="Python code")
+    lab_page.goto("book/lab.html#league=tie-trap&kernel=barker")
     expect(editor).to_contain_text("Barker's rule")
-    enter_source(lab, "# edited")
-    lab.get_by_label("League", exact=True).select_option("chapter-6")
-    lab.reload()
+    enter_source(lab_page, "# edited")
+    lab_page.get_by_label("League", exact=True).select_option("chapter-6")
+    lab_page.reload()
     expect(editor).to_have_text("# edited")
-    expect(lab.get_by_label("League", exact=True)).to_have_value("chapter-6")
-    click_button(lab, "Restore the original")
+    expect(lab_page.get_by_label("League", exact=True)).to_have_value("chapter-6")
+    click_button(lab_page, "Restore the original")
     expect(editor).to_contain_text("Barker's rule")
-    lab.goto("book/lab.html#league=unknown&kernel=__proto__")
+    lab_page.goto("book/lab.html#league=unknown&kernel=__proto__")
     expect(editor).to_contain_text("Random-walk Metropolis")
 
 
-def test_lab_editor_neither_traps_tab_nor_triggers_page_shortcuts(lab):
-    editor, run = lab.get_by_role("textbox", name="Python code"), lab.locator("#lab-run")
-    enter_source(lab, "x")
-    lab.get_by_label("Starting point").focus()
+def test_lab_editor_neither_traps_tab_nor_triggers_page_shortcuts(lab_page):
+    editor, run = lab_page.get_by_role("textbox", name="Python code"), lab_page.locator("#lab-run")
+    enter_source(lab_page, "x")
+    lab_page.get_by_label("Starting point").focus()
     for key in "Tab", "Tab":
-        lab.keyboard.press(key)
+        lab_page.keyboard.press(key)
     expect(run).to_be_focused()
     for key in "Shift+Tab", "End", "/", "ArrowLeft", "Tab", "Escape", "Tab":
-        lab.keyboard.press(key)
+        lab_page.keyboard.press(key)
     expect(run).to_be_focused()
     assert editor.text_content() == "    x/"
 
 
-def test_lab_reports_failed_download_and_allows_retry(lab, site, browser):
-    with browser.new_page(base_url=site) as page:
+def test_lab_reports_failed_download_and_allows_retry(lab_page, site_url, browser):
+    with browser.new_page(base_url=site_url) as page:
         page.goto("book/lab.html")
         page.context.route("**/pyodide.asm.wasm", lambda route: route.fulfill(status=404))
         click_button(page, "Run")
@@ -228,22 +235,24 @@ def test_lab_reports_failed_download_and_allows_retry(lab, site, browser):
         expect(page.get_by_role("button", name="Run", exact=True)).to_be_enabled()
 
 
-def test_lab_opened_from_disk_asks_for_server(lab, built, browser):
+def test_lab_opened_from_disk_asks_for_server(lab_page, html_directory, browser):
     with browser.new_page() as page:
-        page.goto((built / "book/lab.html").as_uri())
+        page.goto((html_directory / "book/lab.html").as_uri())
         click_button(page, "Run")
         expect_status(page, "needs a web server")
 
 
-def test_lab_runs_and_stops_in_firefox(lab, firefox):
+def test_lab_runs_and_stops_in_firefox(lab_page, firefox_tab):
     def click_and_wait(button, text):
-        firefox.evaluate(f"document.getElementById('lab-{button}').click()")
-        firefox.wait_until(f"document.getElementById('lab-status').textContent.includes('{text}')")
+        firefox_tab.evaluate_script(f"document.getElementById('lab-{button}').click()")
+        firefox_tab.wait_until(
+            f"document.getElementById('lab-status').textContent.includes('{text}')"
+        )
 
-    firefox.navigate("book/lab.html#league=chapter-6&kernel=gibbs")
+    firefox_tab.open_path("book/lab.html#league=chapter-6&kernel=gibbs")
     click_and_wait("run", "Passed")
-    firefox.wait_until("document.getElementById('lab-player').position > 0")
-    firefox.evaluate("document.querySelector('.cm-content').focus()")
-    firefox.type_text("while 1: pass #")
+    firefox_tab.wait_until("document.getElementById('lab-player').position > 0")
+    firefox_tab.evaluate_script("document.querySelector('.cm-content').focus()")
+    firefox_tab.type_text("while 1: pass #")
     click_and_wait("run", "Running")
     click_and_wait("stop", "Stopped")

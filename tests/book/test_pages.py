@@ -66,23 +66,27 @@ def test_page_loads_within_size_limit_and_fits_phone_and_paper(page, name):
 
 
 @for_each_page
-def test_internal_links_resolve(built, name):
+def test_internal_links_resolve(html_directory, name):
     def has_target(link):
-        path = (built / name).parent / unquote(link.path) if link.path else built / name
+        path = (
+            (html_directory / name).parent / unquote(link.path)
+            if link.path
+            else html_directory / name
+        )
         # A fragment with "=" is a state of the explorer or the lab, not an element's ID.
         if not link.fragment or "=" in link.fragment or not path.is_file():
             return path.is_file()
         return parse_html(path.resolve()).find(id=unquote(link.fragment)) is not None
 
-    links = {urlsplit(link["href"]) for link in parse_html(built / name).select("a[href]")}
+    links = {urlsplit(link["href"]) for link in parse_html(html_directory / name).select("a[href]")}
     internal_links = [link for link in links if not link.scheme]
     assert internal_links
     assert [link.geturl() for link in internal_links if not has_target(link)] == []
 
 
 @for_each_page
-def test_images_have_caption_and_alt_text(built, name):
-    for image in parse_html(built / name).select("article img"):
+def test_images_have_caption_and_alt_text(html_directory, name):
+    for image in parse_html(html_directory / name).select("article img"):
         # Sphinx defaults to the file name, which is one word.
         assert len(image.get("alt", "").split()) > 3, image["src"]
         figure = image.find_parent("figure")
@@ -91,15 +95,15 @@ def test_images_have_caption_and_alt_text(built, name):
 
 
 @for_each_page
-def test_html_and_all_images_are_within_size_limit(built, name):
-    path = built / name
+def test_html_and_all_images_are_within_size_limit(html_directory, name):
+    path = html_directory / name
     images = [path.parent / image["src"] for image in parse_html(path).select("article img")]
     assert sum(file.stat().st_size for file in [path, *images]) <= MAX_PAGE_BYTES
 
 
 @for_each_page
-def test_footer_has_notices_and_commit(built, name):
-    footer = " ".join(parse_html(built / name).select_one(".extra_footer").text.split())
+def test_footer_has_notices_and_commit(html_directory, name):
+    footer = " ".join(parse_html(html_directory / name).select_one(".extra_footer").text.split())
     assert NOTICE in footer
     assert "independent reproduction" in footer
     assert re.search(r"Built from condwins [\d.]+, (commit [0-9a-f]{10}|outside a git)", footer)

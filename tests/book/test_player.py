@@ -19,125 +19,133 @@ def sample_draws(sweep_count):
     return condwins.sample(SEASON, "annis", **options).runs[0]
 
 
-def read_integers(tab, selector):
-    return [int(text) for text in tab.locator(f"chain-player {selector}").all_text_contents()]
+def read_integers(page, selector):
+    return [int(text) for text in page.locator(f"chain-player {selector}").all_text_contents()]
 
 
-def click_button(tab, name):
-    tab.get_by_role("button", name=name, exact=True).click()
+def click_button(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
 
 
-def assert_table_shown(tab, runs):
-    assert read_integers(tab, ".runs") == SEASON.grid(runs).stack().dropna().tolist()
+def assert_table_shown(page, runs):
+    assert read_integers(page, ".runs") == SEASON.grid(runs).stack().dropna().tolist()
 
 
-def assert_margins_equal(tab):
-    assert read_integers(tab, ".scored") == SEASON.standings["runs_scored"].tolist()
-    assert read_integers(tab, ".allowed") == SEASON.standings["runs_allowed"].tolist()
+def assert_margins_equal(page):
+    assert read_integers(page, ".scored") == SEASON.standings["runs_scored"].tolist()
+    assert read_integers(page, ".allowed") == SEASON.standings["runs_allowed"].tolist()
 
 
 @pytest.fixture
-def tab(browser):
+def player_page(browser):
     """A phone-sized page with only the player, and a paused clock."""
-    tab, errors = browser.new_page(viewport={"width": 390, "height": 800}), []
-    tab.on("pageerror", errors.append)
-    tab.clock.install()
-    tab.set_content(play_gibbs(SEASON, "annis", sweep_count=SWEEP_COUNT).data)
-    tab.clock.pause_at(tab.evaluate("Date.now()") / 1000 + 60)
-    yield tab
-    tab.close()
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    errors = []
+    page.on("pageerror", errors.append)
+    page.clock.install()
+    page.set_content(play_gibbs(SEASON, "annis", sweep_count=SWEEP_COUNT).data)
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
+    yield page
+    page.close()
     assert not errors
 
 
-def test_player_gibbs_step_shows_cycle_and_draw_and_preserves_margins(tab):
-    assert_table_shown(tab, SEASON.runs)
+def test_player_gibbs_step_shows_cycle_and_draw_and_preserves_margins(player_page):
+    assert_table_shown(player_page, SEASON.runs)
     sweeps = sample_draws(4)
     for index, step in enumerate(record_gibbs_steps(SEASON, "annis", len(sweeps), seed=1)):
-        before = np.array(read_integers(tab, ".runs"))
-        click_button(tab, "Step")
-        assert_margins_equal(tab)
-        assert read_integers(tab, ".free .runs") == [step.value]
-        expect(tab.locator("#conditional .column:has(.sampled)")).to_contain_text(f"▲{step.value}")
-        expect(tab.locator("#conditional")).to_contain_text(f"{max(step.probabilities):.0%}")
-        texts = tab.locator("td:has(.runs)").all_text_contents()
+        before = np.array(read_integers(player_page, ".runs"))
+        click_button(player_page, "Step")
+        assert_margins_equal(player_page)
+        assert read_integers(player_page, ".free .runs") == [step.value]
+        expect(player_page.locator("#conditional .column:has(.sampled)")).to_contain_text(
+            f"▲{step.value}"
+        )
+        expect(player_page.locator("#conditional")).to_contain_text(
+            f"{max(step.probabilities):.0%}"
+        )
+        texts = player_page.locator("td:has(.runs)").all_text_contents()
         signs = np.array([("+t" in text) - ("−t" in text) for text in texts])
         assert np.abs(signs).sum() == [4, 4, 6][index % 3]
-        shift = tab.locator("#announcement").text_content().split("t = ")[1].split(".")[0]
+        shift = player_page.locator("#announcement").text_content().split("t = ")[1].split(".")[0]
         assert (
-            read_integers(tab, ".runs") == (before + int(shift.replace("−", "-")) * signs).tolist()
+            read_integers(player_page, ".runs")
+            == (before + int(shift.replace("−", "-")) * signs).tolist()
         )
         if index % 3 == 2:
-            assert_table_shown(tab, sweeps[index // 3])
+            assert_table_shown(player_page, sweeps[index // 3])
 
 
-def test_player_margins_are_summed_from_displayed_cells(tab):
-    tab.evaluate("document.querySelector('chain-player').getTable(1)[0] += 1")
-    click_button(tab, "Step")
+def test_player_margins_are_summed_from_displayed_cells(player_page):
+    player_page.evaluate("document.querySelector('chain-player').getTable(1)[0] += 1")
+    click_button(player_page, "Step")
     with pytest.raises(AssertionError):
-        assert_margins_equal(tab)
+        assert_margins_equal(player_page)
 
 
-def test_player_plays_pauses_ends_and_resets(tab):
-    position = tab.get_by_role("slider")
-    click_button(tab, "Play")
-    tab.clock.run_for(500)
-    expect(tab.locator("#announcement")).to_be_empty()  # No step is announced in play.
-    click_button(tab, "Pause")
+def test_player_plays_pauses_ends_and_resets(player_page):
+    position = player_page.get_by_role("slider")
+    click_button(player_page, "Play")
+    player_page.clock.run_for(500)
+    expect(player_page.locator("#announcement")).to_be_empty()  # No step is announced in play.
+    click_button(player_page, "Pause")
     paused = position.input_value()
     assert 1 < int(paused) < 3 * SWEEP_COUNT
-    tab.clock.run_for(500)
+    player_page.clock.run_for(500)
     assert position.input_value() == paused
-    assert_margins_equal(tab)
+    assert_margins_equal(player_page)
 
-    click_button(tab, "Play")
-    tab.clock.run_for(2000)
-    expect(tab.locator("#announcement")).to_contain_text("Step 300 of 300")
-    expect(tab.get_by_role("button", name="Step")).to_be_disabled()
-    assert_table_shown(tab, sample_draws(SWEEP_COUNT)[-1])
-    assert_margins_equal(tab)
+    click_button(player_page, "Play")
+    player_page.clock.run_for(2000)
+    expect(player_page.locator("#announcement")).to_contain_text("Step 300 of 300")
+    expect(player_page.get_by_role("button", name="Step")).to_be_disabled()
+    assert_table_shown(player_page, sample_draws(SWEEP_COUNT)[-1])
+    assert_margins_equal(player_page)
 
-    click_button(tab, "Reset")
+    click_button(player_page, "Reset")
     assert position.input_value() == "0"
-    assert_table_shown(tab, SEASON.runs)
+    assert_table_shown(player_page, SEASON.runs)
 
 
-def test_player_histogram_matches_draws_and_exact_marginal(tab):
+def test_player_histogram_matches_draws_and_exact_marginal(player_page):
     exact = condwins.enumerate_tables(SEASON, "annis")
-    tab.get_by_role("slider").press("End")
+    player_page.get_by_role("slider").press("End")
     for cell in 0, 9:
-        tab.get_by_label("Histogram of").select_option(index=cell)
+        player_page.get_by_label("Histogram of").select_option(index=cell)
         marginal = np.bincount(exact.runs[:, cell], exact.probability)
         proportions = (
             np.bincount(sample_draws(SWEEP_COUNT)[:, cell], minlength=len(marginal)) / SWEEP_COUNT
         )
-        percentages = tab.locator("#histogram .plot").evaluate_all(
+        percentages = player_page.locator("#histogram .plot").evaluate_all(
             "plots => plots.map(p => [p.firstChild.style.height, p.lastChild.style.bottom])"
         )
         heights = np.strings.rstrip(percentages, "%").astype(float)
-        expected = np.column_stack([proportions, marginal])[read_integers(tab, "#histogram .tick")]
+        expected = np.column_stack([proportions, marginal])[
+            read_integers(player_page, "#histogram .tick")
+        ]
         assert expected.sum(axis=0) == pytest.approx(1, abs=1e-4)
         assert heights / heights[:, 1].sum() == pytest.approx(expected, abs=0.002)
 
 
-def test_player_works_by_keyboard(tab):
+def test_player_works_by_keyboard(player_page):
     for key, position in [
         *[("Tab", 0), ("Enter", 1), ("Space", 2)],  # Step
         *[("Tab", 2), ("Enter", 2), ("Enter", 2)],  # Play, Pause
         *[("Tab", 2), ("Enter", 0)],  # Reset
         *[("Tab", 0), ("Tab", 0), ("End", 300), ("ArrowLeft", 299)],  # Speed, then the slider
     ]:
-        tab.keyboard.press(key)
-        expect(tab.get_by_role("slider")).to_have_value(str(position))
+        player_page.keyboard.press(key)
+        expect(player_page.get_by_role("slider")).to_have_value(str(position))
 
 
 def test_player_escapes_names_and_fits_viewport(browser):
     name = "</script><b>$x$ & <!--" + "A" * 60
     season = condwins.Season.from_games(tiny_games().replace("Ants", name))
-    with browser.new_page(viewport={"width": 390, "height": 800}) as tab:
-        tab.set_content(play_gibbs(season, "annis", sweep_count=2).data)
-        expect(tab.get_by_role("rowheader").first).to_have_text(name)
-        assert tab.locator("b").count() == 0
-        assert tab.evaluate("document.documentElement.scrollWidth") <= 390
+    with browser.new_page(viewport={"width": 390, "height": 800}) as page:
+        page.set_content(play_gibbs(season, "annis", sweep_count=2).data)
+        expect(page.get_by_role("rowheader").first).to_have_text(name)
+        assert page.locator("b").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_player_rejects_league_with_one_table():
@@ -171,36 +179,36 @@ def test_player_shows_proposals_and_rejections(browser):
         history.append((proposal, proposal if is_accepted else runs, is_accepted))
         return history[-1][1]
 
-    with browser.new_page() as tab:
-        tab.set_content(play_kernel(ONE_CYCLE, step, step_count=10).data)
+    with browser.new_page() as page:
+        page.set_content(play_kernel(ONE_CYCLE, step, step_count=10).data)
         for proposal, runs, is_accepted in history:
-            click_button(tab, "Step")
-            assert read_integers(tab, ".runs") == ONE_CYCLE.grid(runs).stack().dropna().tolist()
-            expect(tab.locator("#description")).to_contain_text(
+            click_button(page, "Step")
+            assert read_integers(page, ".runs") == ONE_CYCLE.grid(runs).stack().dropna().tolist()
+            expect(page.locator("#description")).to_contain_text(
                 "accepted" if is_accepted else "rejected"
             )
-            shown = tab.locator(".rejected .previous").all_text_contents()[:1]
+            shown = page.locator(".rejected .previous").all_text_contents()[:1]
             assert shown == ([] if is_accepted else [f" not {proposal[0]}"])
         rejection_count = sum(not is_accepted for *_, is_accepted in history)
         assert 0 < rejection_count < 10
-        assert tab.locator("#trace-rejections").get_attribute("d").count("M") == rejection_count
-        expect(tab.locator("#summary")).to_contain_text(f"Rejected: {10 * rejection_count}%")
+        assert page.locator("#trace-rejections").get_attribute("d").count("M") == rejection_count
+        expect(page.locator("#summary")).to_contain_text(f"Rejected: {10 * rejection_count}%")
 
 
 def test_player_ends_at_first_table_outside_fiber(browser):
-    with browser.new_page() as tab:
-        tab.set_content(play_kernel(ONE_CYCLE, lambda runs, rng: runs + CYCLE).data)
-        tab.get_by_role("slider").press("End")
-        expect(tab.locator("#description")).to_contain_text("Step 2 of 2: this table is negative")
+    with browser.new_page() as page:
+        page.set_content(play_kernel(ONE_CYCLE, lambda runs, rng: runs + CYCLE).data)
+        page.get_by_role("slider").press("End")
+        expect(page.locator("#description")).to_contain_text("Step 2 of 2: this table is negative")
 
 
 def test_player_labels_do_not_overlap_on_wide_fiber(browser):
     pairs = [("A", "B"), ("B", "C"), ("C", "A")]
     season = build_season([(*pair, 7, 4) for pair in pairs for _ in range(19)])
-    with browser.new_page(viewport={"width": 390, "height": 667}) as tab:
-        tab.set_content(play_gibbs(season, sweep_count=100).data)
-        tab.get_by_role("slider").press("End")
-        boxes = tab.locator(".label:not(:empty)").evaluate_all("""labels => labels.map(label => {
+    with browser.new_page(viewport={"width": 390, "height": 667}) as page:
+        page.set_content(play_gibbs(season, sweep_count=100).data)
+        page.get_by_role("slider").press("End")
+        boxes = page.locator(".label:not(:empty)").evaluate_all("""labels => labels.map(label => {
             const range = new Range();
             range.selectNodeContents(label);
             const { left, top, right, bottom } = range.getBoundingClientRect();
@@ -209,5 +217,5 @@ def test_player_labels_do_not_overlap_on_wide_fiber(browser):
         minima, maxima = np.hsplit(np.array(boxes), 2)
         is_before_end = (minima[:, None] < maxima).all(axis=2)
         assert len(boxes) > 8 and (is_before_end & is_before_end.T).sum() == len(boxes)
-        expect(tab.get_by_role("button", name="Play")).to_be_in_viewport(ratio=1)
-        expect(tab.locator("#histogram")).to_be_in_viewport(ratio=1)
+        expect(page.get_by_role("button", name="Play")).to_be_in_viewport(ratio=1)
+        expect(page.locator("#histogram")).to_be_in_viewport(ratio=1)

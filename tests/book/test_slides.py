@@ -7,7 +7,7 @@ from slides import collect_excerpts, render_lecture
 
 ROOT = Path(__file__).parents[2]
 LECTURES = sorted(ROOT.glob("book/slides/*.md"))
-each_lecture = pytest.mark.parametrize("path", LECTURES, ids=lambda path: path.stem)
+for_each_lecture = pytest.mark.parametrize("path", LECTURES, ids=lambda path: path.stem)
 
 FIND_OVERFULL_SLIDES = """() => [...document.querySelectorAll("section")].filter(slide => {
     const parts = [slide, ...slide.querySelectorAll("pre, figure, .frame")];
@@ -18,7 +18,7 @@ FIND_OVERFULL_SLIDES = """() => [...document.querySelectorAll("section")].filter
 
 
 @pytest.fixture(scope="module")
-def excerpts():
+def chapter_excerpts():
     return collect_excerpts(ROOT.glob("notebooks/*.ipynb"))
 
 
@@ -28,9 +28,9 @@ def test_course_page_links_to_eight_lectures():
     assert len(LECTURES) == 8
 
 
-@each_lecture
-def test_lecture_embeds_chapter_figures(path, excerpts):
-    sources = re.findall(r'<img src="([^;"]+)', render_lecture(path, excerpts))
+@for_each_lecture
+def test_lecture_embeds_chapter_figures(path, chapter_excerpts):
+    sources = re.findall(r'<img src="([^;"]+)', render_lecture(path, chapter_excerpts))
     assert set(sources) == {"data:image/png"}
 
 
@@ -39,7 +39,7 @@ def test_render_lecture_rejects_unknown_excerpt():
         render_lecture(LECTURES[0], {})
 
 
-@each_lecture
+@for_each_lecture
 def test_question_slide_has_no_caption_and_precedes_answer(path):
     slides = path.read_text(encoding="utf-8").split("\n---\n")
     kinds = "".join(re.match(r"(?:## ([QA])(?:uestion|nswer))?", text)[1] or "-" for text in slides)
@@ -49,7 +49,7 @@ def test_question_slide_has_no_caption_and_precedes_answer(path):
     assert not [text for text in slides if text.startswith("## Question") and "(figure:" in text]
 
 
-@each_lecture
+@for_each_lecture
 def test_slides_fit_and_render_math_offline(page, path):
     page.set_viewport_size({"width": 1280, "height": 720})
     assert page.goto(f"slides/{path.stem}.html").ok

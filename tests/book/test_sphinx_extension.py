@@ -61,7 +61,7 @@ print(40 + 2)
 
 
 @pytest.fixture(scope="module")
-def page(tmp_path_factory):
+def chapter_html(tmp_path_factory):
     directory = tmp_path_factory.mktemp("book")
     for name, text in {"conf.py": CONFIGURATION, "index.md": INDEX, "chapter.py": SCRIPT}.items():
         (directory / name).write_text(text, encoding="utf-8")
@@ -72,21 +72,24 @@ def page(tmp_path_factory):
     return BeautifulSoup(html, "html.parser").select_one("[role=main]")
 
 
-def test_tagged_cells_become_exercise_and_collapsed_solution(page):
-    assert "Add 40 and 2." in page.select_one("#ex-sum.exercise").text
-    assert page.select_one(".solution.dropdown .output").text.strip() == "42"
+def test_tagged_cells_become_exercise_and_collapsed_solution(chapter_html):
+    assert "Add 40 and 2." in chapter_html.select_one("#ex-sum.exercise").text
+    assert chapter_html.select_one(".solution.dropdown .output").text.strip() == "42"
 
 
-def test_page_omits_solution_heading_and_appendix(page):
-    assert [heading.text.strip("¶") for heading in page.select("h2, h3, h4")] == ["The end"]
+def test_page_omits_solution_heading_and_appendix(chapter_html):
+    assert [heading.text.strip("¶") for heading in chapter_html.select("h2, h3, h4")] == ["The end"]
 
 
-def test_links_resolve_against_whole_book(page):
-    targets = [link["href"] for link in page.select_one("p").select("a")]
+def test_links_resolve_against_whole_book(chapter_html):
+    targets = [link["href"] for link in chapter_html.select_one("p").select("a")]
     assert targets[0].startswith("index.html#id")
     assert targets[1:] == ["index.html#term-Run-ratio", "#fig-line", "#ex-sum", "#the-end"]
 
 
-def test_figure_caption_omits_jupyter_anchor(page):
-    assert len(page.select("#fig-line")) == 1
-    assert page.select_one("#fig-line .caption-text").decode_contents() == "A <em>caption</em>."
+def test_figure_caption_omits_jupyter_anchor(chapter_html):
+    assert len(chapter_html.select("#fig-line")) == 1
+    assert (
+        chapter_html.select_one("#fig-line .caption-text").decode_contents()
+        == "A <em>caption</em>."
+    )

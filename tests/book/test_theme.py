@@ -20,7 +20,7 @@ def test_solution_toggles_from_title_text_and_button(page):
     assert "#" not in page.url
 
 
-def test_phone_drawers_navigate_and_close(page):
+def test_phone_sidebars_navigate_and_close(page):
     page.goto(CHAPTER)
     page.locator(".secondary-toggle:visible").first.click()
     page.locator("dialog[open]").get_by_role("link", name="What we learned").click()
@@ -67,15 +67,15 @@ def test_download_button_has_focus_ring_and_saves_notebook(page):
     assert json.loads(Path(download.value.path()).read_bytes())["cells"]
 
 
-def test_download_from_disk_names_the_serve_command(browser, built):
-    with browser.new_page() as tab:
+def test_download_from_disk_names_the_serve_command(browser, html_directory):
+    with browser.new_page() as page:
         messages = []
-        tab.on("dialog", lambda dialog: (messages.append(dialog.message), dialog.accept()))
-        tab.goto((built / CHAPTER).as_uri())
-        tab.locator(".dropdown-download-buttons > button").click()
-        tab.locator(".btn-download-source-button").click()
+        page.on("dialog", lambda dialog: (messages.append(dialog.message), dialog.accept()))
+        page.goto((html_directory / CHAPTER).as_uri())
+        page.locator(".dropdown-download-buttons > button").click()
+        page.locator(".btn-download-source-button").click()
         assert "make serve" in messages[0]
-        assert tab.url.endswith(CHAPTER)
+        assert page.url.endswith(CHAPTER)
 
 
 def test_print_from_dark_theme_is_light_and_omits_code_toggles(page):

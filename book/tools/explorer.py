@@ -1,40 +1,18 @@
-"""The explorer of chapter 11: every stored result as a widget that needs no running kernel."""
+"""A Sphinx extension that writes the data of chapter 11's explorer and of the search for names.
+
+The explorer's markup and scripts are in ``book/_static/explorer``.
+"""
 
 import json
-from importlib.resources import files
+from pathlib import Path
 
 import pandas as pd
-from IPython.display import display
+from sphinx.application import Sphinx
 
 from condwins import formulas, mlb
-from condwins.notebook.stored import read_results
-
-MIN_GAMES_FOR_RATE = 162
-"""The explorer hides the rate per 162 games of a shorter career, unless the reader asks for it."""
-
-SCRIPTS = ("name_search.js", "explorer_views.js", "explorer.js")
-"""Concatenated in this order into one inline module: a notebook has no URL to import from."""
+from condwins.notebook.stored import MIN_GAMES_FOR_RATE, read_results
 
 TEAM_SEASON = ["season", "team"]
-
-
-def show_explorer() -> None:
-    """Display a searchable list of team-seasons and managers, with charts of the selected one."""
-    payload = {
-        "markup": _read_asset("explorer.html"),
-        "min_games_for_rate": MIN_GAMES_FOR_RATE,
-        "tables": {name: _encode_frame(frame) for name, frame in build_explorer_tables().items()},
-    }
-    # Escaping "<" prevents a name from closing the script element.
-    encoded = json.dumps(payload, separators=(",", ":")).replace("<", r"\u003c")
-    html = (
-        '<season-explorer id="season-explorer" class="mathjax_ignore"'
-        ' data-lm-suppress-shortcuts="true">'
-        "<p>The explorer needs JavaScript. In Jupyter, run this cell to start it.</p>"
-        f'<script type="application/json">{encoded}</script></season-explorer>'
-        f'<script type="module">{"".join(map(_read_asset, SCRIPTS))}</script>'
-    )
-    display({"text/html": html}, raw=True)
 
 
 def build_explorer_tables() -> dict[str, pd.DataFrame]:
@@ -76,10 +54,42 @@ def build_explorer_tables() -> dict[str, pd.DataFrame]:
     }
 
 
-def _encode_frame(frame: pd.DataFrame) -> object:
+def encode_frame(frame: pd.DataFrame) -> object:
     """Return ``frame`` as ``{"columns": ..., "data": ...}``, with the stored four decimals."""
     return json.loads(frame.to_json(orient="split", index=False, double_precision=4))
 
 
-def _read_asset(name: str) -> str:
-    return files("condwins.notebook").joinpath(name).read_text(encoding="utf-8")
+def build_name_index() -> list[tuple[str, str, str]]:
+    """Return the URL fragment, name and description of each manager and team-season."""
+    entries = []
+    managers = read_results("career").sort_values("games", ascending=False)
+    for row in managers.to_dict("records"):
+        description = f"manager, {row['first_season']}–{row['last_season']}"
+        entries.append((f"manager={row['manager']}", row["name"], description))
+    teams = read_results("team").drop_duplicates(TEAM_SEASON)
+    for row in reversed(teams.to_dict("records")):
+        name = f"{row['season']} {row['team_name']}"
+        record = f"{row['wins']}–{row['games'] - row['wins']}"
+        entries.append((f"team={row['season']}-{row['team']}", name, record))
+    return entries
+
+
+def write_constant(path: Path, name: str, value: object) -> None:
+    """Write a classic script that defines ``name``. A page opened from disk cannot fetch JSON."""
+    literal = json.dumps(value, separators=(",", ":"))
+    path.write_text(f"const {name} = {literal};\n", encoding="utf-8")
+
+
+def write_explorer_data(app: Sphinx, exception: Exception | None) -> None:
+    if exception or app.builder.format != "html":
+        return
+    output_directory = Path(app.outdir, "_static/explorer")
+    tables = {name: encode_frame(frame) for name, frame in build_explorer_tables().items()}
+    data = {"min_games_for_rate": MIN_GAMES_FOR_RATE, "tables": tables}
+    write_constant(output_directory / "data.js", "EXPLORER_DATA", data)
+    write_constant(output_directory / "name_index.js", "NAME_INDEX", build_name_index())
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("build-finished", write_explorer_data)
+    return {"parallel_read_safe": True}

@@ -1,5 +1,5 @@
 // The <season-explorer> element: its data, its state and the URL fragment that stores the state.
-// explorer.py prepends name_search.js and explorer_views.js.
+// Uses name_search.js, views.js and data.js, which book/tools/explorer.py writes.
 
 const PAGE_SIZE = 10;
 const VIEW_COLUMNS = {
@@ -37,11 +37,12 @@ function loadRows(tables) {
       byTeam.get(team).find((range) => range.first_season <= season && season <= range.last_season);
   };
   const [findName, findFranchise] = [team_names, franchises].map(createRangeLookup);
-  const histories = Map.groupBy(teams, (team) => findFranchise(team).franchise);
+  const seasonsByFranchise = Map.groupBy(teams, (team) => findFranchise(team).franchise);
   const notes = new Map(known_differences.map((row) => [getTeamId(row), row.note]));
 
   for (const team of teams) {
-    const [id, { name }] = [getTeamId(team), findName(team)];
+    const id = getTeamId(team);
+    const { name } = findName(team);
     Object.assign(team, {
       parameter: "team",
       id,
@@ -51,7 +52,7 @@ function loadRows(tables) {
       teamSeason: team,
       stints: [],
       managers: [],
-      history: histories.get(findFranchise(team).franchise),
+      franchiseSeasons: seasonsByFranchise.get(findFranchise(team).franchise),
       excess_wins: team.wins - team.expected_wins,
       annisExcess: team.wins - team.annis_expected_wins,
       jamesExcess: team.wins - team.james_wins,
@@ -70,7 +71,8 @@ function loadRows(tables) {
     (rows) => new Map(rows.map((row) => [row.id, row])),
   );
   for (const stint of stints) {
-    const [team, career] = [teamsById.get(getTeamId(stint)), managersById.get(stint.manager)];
+    const team = teamsById.get(getTeamId(stint));
+    const career = managersById.get(stint.manager);
     Object.assign(stint, { teamSeason: team, managers: [career] });
     team.stints.push(stint);
     team.managers.push(career);
@@ -101,84 +103,85 @@ function getDefaultState(manager) {
 function parseState(hash) {
   const parameters = Object.fromEntries(new URLSearchParams(hash.slice(1)));
   const defaults = getDefaultState(parameters.manager);
-  const state = Object.fromEntries(
-    Object.keys(defaults).map((key) => [key, parameters[key] ?? defaults[key]]),
-  );
+  const state = { ...defaults };
+  for (const key of Object.keys(defaults)) state[key] = parameters[key] ?? defaults[key];
   if (!Object.hasOwn(VIEW_COLUMNS, state.view)) state.view = defaults.view;
   if (!VIEW_COLUMNS[state.view].includes(state.sort.replace(/^-/, ""))) state.sort = defaults.sort;
-  return { ...state, page: Math.max(Number.parseInt(state.page) || 1, 1) };
+  return { ...state, page: Math.max(Number.parseInt(parameters.page, 10) || 1, 1) };
 }
 
 /** Return the URL fragment of `state`, without the parameters that have their default. */
 function serializeState(state) {
   const defaults = getDefaultState(state.manager);
-  return `#${new URLSearchParams(Object.entries(state).filter(([key, value]) => value !== defaults[key]))}`;
+  const parameters = Object.entries(state).filter(([key, value]) => value !== defaults[key]);
+  return `#${new URLSearchParams(parameters)}`;
 }
 
 /** Return a comparator for `sort`, a key of COLUMNS with "-" for descending. Null sorts last. */
 function createComparator(sort) {
   const { field, isText } = COLUMNS[sort.replace(/^-/, "")];
   const direction = sort.startsWith("-") ? -1 : 1;
-  const compare = isText ? new Intl.Collator("en").compare : (left, right) => left - right;
-  return ({ [field]: left }, { [field]: right }) =>
-    left === null || right === null
-      ? (left === null) - (right === null)
-      : direction * compare(left, right);
+  const compareValues = isText ? new Intl.Collator("en").compare : (left, right) => left - right;
+  return (leftRow, rightRow) => {
+    const [left, right] = [leftRow[field], rightRow[field]];
+    if (left === null || right === null) return Number(left === null) - Number(right === null);
+    return direction * compareValues(left, right);
+  };
 }
 
 class SeasonExplorer extends HTMLElement {
-  // Sphinx sets this attribute. In Jupyter the URL belongs to the application, and is not changed.
-  usesUrl = "content_root" in document.documentElement.dataset;
+  rows = loadRows(EXPLORER_DATA.tables);
+  /** @type {HTMLInputElement} */
+  searchInput = this.querySelector("[type=search]");
+  /** @type {HTMLInputElement} */
+  ratesInput = this.querySelector(".rates input");
+  /** @type {HTMLElement} */
+  details = this.querySelector(".details");
+  viewButtons = this.querySelector(".views").querySelectorAll("button");
+  pagerButtons = this.querySelector(".pager").querySelectorAll("button");
 
   connectedCallback() {
-    if (this.rows) return;
-    const payload = JSON.parse(this.querySelector("script").textContent);
-    this.rows = loadRows(payload.tables);
-    this.minGamesForRate = payload.min_games_for_rate;
-    this.innerHTML = payload.markup;
-    this.searchInput = this.querySelector("[type=search]");
-    this.ratesInput = this.querySelector(".rates input");
-    this.details = this.querySelector(".details");
     this.querySelector(".rates span").textContent =
-      `Show rates for careers of fewer than ${this.minGamesForRate} games`;
+      `Show rates for careers of fewer than ${EXPLORER_DATA.min_games_for_rate} games`;
     this.addListeners();
-    this.render(parseState(this.usesUrl ? location.hash : ""));
+    this.renderState(parseState(location.hash));
     // After a reload or Back, the browser restores the scroll position itself.
-    const isNewVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
-    if (this.usesUrl && location.hash.includes("=") && isNewVisit) {
+    const [entry] = performance.getEntriesByType("navigation");
+    const isNewVisit = entry instanceof PerformanceNavigationTiming && entry.type === "navigate";
+    if (location.hash.includes("=") && isNewVisit) {
       addEventListener("load", () => this.scrollToState(), { once: true });
     }
   }
 
   addListeners() {
-    this.searchInput.oninput = () => this.navigate({ q: this.searchInput.value, page: 1 }, true);
-    this.ratesInput.onchange = () => this.navigate({ rates: this.ratesInput.checked ? "all" : "" });
-    for (const button of this.querySelectorAll(".views button")) {
-      button.onclick = () => this.navigate({ view: button.value, page: 1 });
+    this.searchInput.oninput = () => this.updateState({ q: this.searchInput.value, page: 1 }, true);
+    this.ratesInput.onchange = () =>
+      this.updateState({ rates: this.ratesInput.checked ? "all" : "" });
+    for (const button of this.viewButtons) {
+      button.onclick = () => this.updateState({ view: button.value, page: 1 });
     }
-    for (const button of this.querySelectorAll(".pager button")) {
+    for (const button of this.pagerButtons) {
       button.onclick = () => {
         if (button.ariaDisabled === "false")
-          this.navigate({ page: this.state.page + Number(button.value) });
+          this.updateState({ page: this.state.page + Number(button.value) });
       };
     }
     this.addEventListener("click", (event) => {
-      const link = event.target.closest("a");
-      const opensNewTab = this.usesUrl && (event.ctrlKey || event.metaKey || event.shiftKey);
+      const link = event.target instanceof Element && event.target.closest("a");
+      const opensNewTab = event.ctrlKey || event.metaKey || event.shiftKey;
       if (!link || opensNewTab) return;
       event.preventDefault();
       const { team, manager } = parseState(link.getAttribute("href"));
-      this.navigate({ team, manager });
+      this.updateState({ team, manager });
       this.details.querySelector("h3").focus({ preventScroll: true });
       this.scrollToState();
     });
-    if (!this.usesUrl) return;
     addEventListener("hashchange", () => {
       // A section's anchor is not a state of the explorer.
       if (location.hash && !location.hash.includes("=")) return;
       this.isTyping = false;
-      this.render(parseState(location.hash));
-      // An entry that navigate() did not create comes from a link in the text or the address bar.
+      this.renderState(parseState(location.hash));
+      // An entry that updateState() did not create comes from a link in the text or the address bar.
       if (location.hash && !history.state?.explorer) this.scrollToState();
     });
   }
@@ -188,27 +191,22 @@ class SeasonExplorer extends HTMLElement {
   }
 
   /** Apply `changes` to the state and the URL. Consecutive keystrokes share one history entry. */
-  navigate(changes, isTyping = false) {
+  updateState(changes, isTyping = false) {
     const previousHash = serializeState(this.state);
-    this.render(parseState(serializeState({ ...this.state, ...changes })));
+    this.renderState(parseState(serializeState({ ...this.state, ...changes })));
     const hash = serializeState(this.state);
-    if (this.usesUrl && hash !== previousHash) {
-      history[isTyping && this.isTyping ? "replaceState" : "pushState"](
-        { explorer: true },
-        "",
-        hash,
-      );
-    }
+    const historyMethod = isTyping && this.isTyping ? "replaceState" : "pushState";
+    if (hash !== previousHash) history[historyMethod]({ explorer: true }, "", hash);
     this.isTyping = isTyping;
   }
 
-  render(state) {
+  renderState(state) {
     const previous = this.state ?? {};
     const hasChanged = (key) => state[key] !== previous[key];
     this.state = state;
     if (this.searchInput.value !== state.q) this.searchInput.value = state.q;
     this.ratesInput.checked = state.rates === "all";
-    this.querySelector(".rates").hidden = state.view !== "managers";
+    this.ratesInput.parentElement.hidden = state.view !== "managers";
     // Rebuilding the header on every change would remove the focused button.
     if (hasChanged("view")) this.renderHeader();
     this.renderList();
@@ -221,7 +219,10 @@ class SeasonExplorer extends HTMLElement {
       const button = createHtml("button", { type: "button", value: key }, column.heading);
       const [firstOrder, secondOrder] = column.isText ? [key, `-${key}`] : [`-${key}`, key];
       button.onclick = () =>
-        this.navigate({ sort: this.state.sort === firstOrder ? secondOrder : firstOrder, page: 1 });
+        this.updateState({
+          sort: this.state.sort === firstOrder ? secondOrder : firstOrder,
+          page: 1,
+        });
       return createCell("th", column, button);
     });
     this.querySelector(".list thead").replaceChildren(createHtml("tr", {}, cells));
@@ -230,7 +231,9 @@ class SeasonExplorer extends HTMLElement {
   /** Return `row`, or a copy with null rates if it is a career too short to show them. */
   maskRates(row) {
     const isMasked =
-      row.parameter === "manager" && row.games < this.minGamesForRate && this.state.rates !== "all";
+      row.parameter === "manager" &&
+      row.games < EXPLORER_DATA.min_games_for_rate &&
+      this.state.rates !== "all";
     return isMasked ? { ...row, ...HIDDEN_RATES } : row;
   }
 
@@ -238,12 +241,12 @@ class SeasonExplorer extends HTMLElement {
     const { state } = this;
     const isMatch = createMatcher(state.q);
     const matches = {};
-    for (const button of this.querySelectorAll(".views button")) {
+    for (const button of this.viewButtons) {
       matches[button.value] = this.rows[button.value].filter((row) => isMatch(row.searchKey));
-      button.ariaPressed = button.value === state.view;
+      button.ariaPressed = String(button.value === state.view);
       button.querySelector("small").textContent = formatInteger(matches[button.value].length);
     }
-    for (const button of this.querySelectorAll(".list th button")) {
+    for (const button of this.querySelector(".list thead").querySelectorAll("button")) {
       const orders = { [button.value]: "ascending", [`-${button.value}`]: "descending" };
       button.parentElement.ariaSort = orders[state.sort] ?? null;
     }
@@ -265,14 +268,15 @@ class SeasonExplorer extends HTMLElement {
     this.querySelector("[role=status]").textContent = rows.length
       ? `${range} of ${formatInteger(rows.length)}`
       : `No ${state.view} match “${state.q}”. The Negro Leagues are not covered.`;
-    const [previousButton, nextButton] = this.querySelectorAll(".pager button");
-    previousButton.ariaDisabled = state.page === 1;
-    nextButton.ariaDisabled = state.page === pageCount;
+    const [previousButton, nextButton] = this.pagerButtons;
+    previousButton.ariaDisabled = String(state.page === 1);
+    nextButton.ariaDisabled = String(state.page === pageCount);
   }
 
   renderDetails() {
     const { team: teamId, manager: managerId } = this.state;
-    const [team, career] = [this.rows.teamsById.get(teamId), this.rows.managersById.get(managerId)];
+    const team = this.rows.teamsById.get(teamId);
+    const career = this.rows.managersById.get(managerId);
     this.details.hidden = !teamId && !managerId;
     if (team) this.details.replaceChildren(...createTeamDetails(team));
     else if (career) this.details.replaceChildren(...createManagerDetails(this.maskRates(career)));
@@ -283,6 +287,4 @@ class SeasonExplorer extends HTMLElement {
   }
 }
 
-// Running the notebook's cell again evaluates this module again.
-if (!customElements.get("season-explorer"))
-  customElements.define("season-explorer", SeasonExplorer);
+customElements.define("season-explorer", SeasonExplorer);

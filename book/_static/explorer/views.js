@@ -16,6 +16,10 @@ const createSvg = (tag, attributes, ...children) =>
     children,
   );
 
+/**
+ * @param {number} decimals
+ * @param {Intl.NumberFormatOptions["signDisplay"]} signDisplay
+ */
 const createFormatter = (decimals, signDisplay = "negative") => {
   const { format } = new Intl.NumberFormat("en", {
     minimumFractionDigits: decimals,
@@ -39,7 +43,12 @@ const getSelectionHash = (row) => `#${row.parameter}=${row.id}`;
 const createLink = (row, text = row.label) =>
   createHtml("a", { href: getSelectionHash(row) }, text);
 
-/** A column shows `format(row[field], row)` and sorts on `row[field]`, which is not rounded. */
+/**
+ * A column shows `format(row[field], row)` and sorts on `row[field]`, which is not rounded.
+ * @param {string} heading
+ * @param {string} field
+ * @param {(value: any, row: any) => unknown} format
+ */
 const defineColumn = (heading, field, format = formatInteger, isText = false) => ({
   heading,
   field,
@@ -162,7 +171,9 @@ class BarChart {
   }
 
   addVerticalLine(x, className) {
-    const [x1, y1, y2] = [this.scaleX(x), BarChart.TOP - 3, BarChart.BOTTOM];
+    const x1 = this.scaleX(x);
+    const y1 = BarChart.TOP - 3;
+    const y2 = BarChart.BOTTOM;
     this.svg.append(createSvg("line", { class: className, x1, x2: x1, y1, y2 }));
   }
 }
@@ -238,14 +249,14 @@ function createHistoryChart(rows, description, boundarySeasons, selectedSeason) 
   return chart.element;
 }
 
-/** Split `rows` into runs of consecutive rows with the same `getKey(row)`. */
-function splitRuns(rows, getKey) {
-  const runs = [];
+/** Split `rows` into groups of consecutive rows with the same `getKey(row)`. */
+function groupConsecutive(rows, getKey) {
+  const groups = [];
   for (const row of rows) {
-    if (runs.length && getKey(runs.at(-1)[0]) === getKey(row)) runs.at(-1).push(row);
-    else runs.push([row]);
+    if (groups.length && getKey(groups.at(-1)[0]) === getKey(row)) groups.at(-1).push(row);
+    else groups.push([row]);
   }
-  return runs;
+  return groups;
 }
 
 const createCaption = (text) => createHtml("p", { class: "caption" }, text);
@@ -274,8 +285,8 @@ function createModelTable(team) {
 }
 
 function createFranchiseHistory(team) {
-  const { history } = team;
-  const eras = splitRuns(history, (row) => row.name).map((seasons) => ({
+  const { franchiseSeasons } = team;
+  const eras = groupConsecutive(franchiseSeasons, (row) => row.name).map((seasons) => ({
     seasons,
     name: seasons[0].name,
     first_season: seasons[0].season,
@@ -285,12 +296,14 @@ function createFranchiseHistory(team) {
     excess_wins: sumField(seasons, "excess_wins"),
   }));
   const name = defineColumn("Name", "name", (text, era) => createLink(era.seasons[0], text), true);
-  const [previous, next] = [-1, 1].map((offset) => history[history.indexOf(team) + offset]);
-  const description = `Excess wins of the franchise in each of its ${formatCount(history.length, "season")}.`;
+  const [previous, next] = [-1, 1].map(
+    (offset) => franchiseSeasons[franchiseSeasons.indexOf(team) + offset],
+  );
+  const description = `Excess wins of the franchise in each of its ${formatCount(franchiseSeasons.length, "season")}.`;
   const { seasons, excess, wins, losses } = COLUMNS;
   return [
     createHistoryChart(
-      history,
+      franchiseSeasons,
       description,
       eras.slice(1).map((era) => era.first_season),
       team.season,
@@ -305,13 +318,14 @@ function createFranchiseHistory(team) {
     ),
     createHtml(
       "p",
-      { class: "neighbours" },
+      { class: "adjacent-seasons" },
       createHtml("span", {}, previous ? createLink(previous, `← ${previous.season}`) : ""),
       createHtml("span", {}, next ? createLink(next, `${next.season} →`) : ""),
     ),
   ];
 }
 
+// biome-ignore lint/correctness/noUnusedVariables: other classic scripts call it.
 function createTeamDetails(team) {
   const excluded = [
     [team.ties, "tie"],
@@ -345,9 +359,10 @@ function createTeamDetails(team) {
 }
 
 /** Return the details of `career`, whose rates are null if they are hidden. */
+// biome-ignore lint/correctness/noUnusedVariables: other classic scripts call it.
 function createManagerDetails(career) {
   const { stints, excess_per_162: rate, low_per_162: low, high_per_162: high } = career;
-  const tenures = splitRuns(stints, (stint) => stint.teamSeason.history);
+  const tenures = groupConsecutive(stints, (stint) => stint.teamSeason.franchiseSeasons);
   const description = `Excess wins of ${career.name} in each season.`;
   const { team, excess, wins, losses, percentile } = COLUMNS;
   return [

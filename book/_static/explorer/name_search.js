@@ -16,6 +16,7 @@ function splitWords(text) {
  * joined between bars, which only a whole query word matches: "AJ" finds "A.J.", but "Reds" does
  * not find "Red Sox". An inner capital also starts a word: "La Russa" finds "LaRussa".
  */
+// biome-ignore lint/correctness/noUnusedVariables: other classic scripts call it.
 function buildSearchKey(text) {
   const words = splitWords(text);
   const pairs = words.slice(1).map((word, index) => words[index] + word);
@@ -24,6 +25,7 @@ function buildSearchKey(text) {
 }
 
 /** Return a predicate that tests whether a search key matches every word of `query`. */
+// biome-ignore lint/correctness/noUnusedVariables: other classic scripts call it.
 function createMatcher(query) {
   const patterns = splitWords(query).map((word) => [` ${word}`, `|${word}|`]);
   return (key) => patterns.every(([prefix, pair]) => key.includes(prefix) || key.includes(pair));
