@@ -40,7 +40,9 @@ def collect_inputs(notebook_directory: Path) -> dict[str, bytes]:
     ``data.json`` has each chapter's glued values and each figure's alt text. Each figure is
     ``NAME.png``, and ``references.bib`` has the whole bibliography.
     """
-    files, values, alt_texts = {}, {}, {}
+    files = {}
+    values = {}
+    alt_texts = {}
     for path in sorted(notebook_directory.glob("[0-9][0-9]_*.ipynb")):
         cells = nbformat.read(path, as_version=4).cells
         outputs = [item for cell in cells for item in cell.get("outputs", []) if "data" in item]

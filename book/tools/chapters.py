@@ -75,7 +75,7 @@ class ResolveChapterImages(SphinxPostTransform):
 class LinkTermsAndCitations(SphinxPostTransform):
     """Resolve ``[text](#NAME)`` if NAME is a glossary term or a citation key, ignoring case."""
 
-    # Before MyST's resolver, which misses capitalised terms and confuses terms with functions.
+    # Before MyST's resolver, which is case-sensitive and can resolve a term to a function.
     default_priority = 8
 
     def run(self, **_: object) -> None:

@@ -1,4 +1,4 @@
-"""Bundles what the lab loads: Pyodide, NumPy, the editor and the check of a kernel."""
+"""Bundles what the lab loads: Pyodide, NumPy, the editor and the Python modules."""
 
 import shutil
 import subprocess

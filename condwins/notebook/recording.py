@@ -48,10 +48,12 @@ def record_gibbs_steps(
         shifts, probabilities = compute_full_conditional(np.array(table), cycle, draws.target)
         return tuple(np.bincount(table[cycle[0]] + shifts, probabilities).tolist())
 
-    runs, steps = season.runs.flatten(), []
+    runs = season.runs.flatten()
+    steps = []
     for draw in draws.runs[0]:
         for cycle_index, cycle in enumerate(cycles):
-            pmf, value = compute_pmf(tuple(runs.tolist()), cycle_index), int(draw[cycle[0]])
+            pmf = compute_pmf(tuple(runs.tolist()), cycle_index)
+            value = int(draw[cycle[0]])
             runs[cycle] += (value - runs[cycle[0]]) * get_cycle_signs(cycle)
             steps.append(GibbsStep(pmf, value, tuple(runs.tolist())))
     return steps
