@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 import typst
 from chapter_links import ROOT, find_bibliography_files
+from chapters import get_executed_directory
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
@@ -39,7 +40,9 @@ def collect_inputs(notebook_directory: Path) -> dict[str, bytes]:
     ``data.json`` has each chapter's glued values and each figure's alt text. Each figure is
     ``NAME.png``, and ``references.bib`` has the whole bibliography.
     """
-    files, values, alt_texts = {}, {}, {}
+    files = {}
+    values = {}
+    alt_texts = {}
     for path in sorted(notebook_directory.glob("[0-9][0-9]_*.ipynb")):
         cells = nbformat.read(path, as_version=4).cells
         outputs = [item for cell in cells for item in cell.get("outputs", []) if "data" in item]
@@ -74,7 +77,7 @@ def write_article(app: Sphinx, exception: Exception | None) -> None:
         return
     output_path = Path(app.outdir) / "article.pdf"
     output_path.unlink(missing_ok=True)
-    inputs = collect_inputs(Path(app.env.mystnb_config.output_folder) / "notebooks")
+    inputs = collect_inputs(get_executed_directory(app))
     try:
         output_path.write_bytes(compile_article(inputs))
     except typst.TypstError as error:
