@@ -23,7 +23,7 @@ stints, careers = read_results("stint"), read_results("career")
 # ## Find a team or a manager
 
 # %% [markdown] tags=["explorer"]
-# The explorer is on this chapter's page of the book, and not in the notebook. In a clone, run
+# The explorer is on chapter 11's page of the online book, and not in the notebook. In a clone, run
 # `make serve` and open [that page](http://127.0.0.1:8000/notebooks/11_every_season.html). Or query
 # [the same results in Python](#the-same-results-in-python), below.
 
