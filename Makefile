@@ -9,7 +9,7 @@ WHEEL_DOWNLOADED := node_modules/.lab/.downloaded
 CHAPTERS ?= $(basename $(notdir $(wildcard notebooks/*.py)))
 SCRIPTS := $(CHAPTERS:%=notebooks/%.py)
 
-.PHONY: book serve lint test refresh results calibration data lab bench
+.PHONY: book serve lint check test refresh results calibration data lab bench
 
 # If npm is missing or a download fails, the build omits the lab. REQUIRE_LAB=1 makes that an error.
 book: $(INSTALLED)
@@ -34,6 +34,9 @@ ifdef NPM
 else
 	@echo "Biome and tsc were skipped: npm was not found. Install Node.js 26 or later."
 endif
+
+check: lint
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow"
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist worksteal
