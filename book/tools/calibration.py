@@ -99,10 +99,12 @@ def evaluate_grid(season: condwins.Season, cache_directory: Path) -> FloatArray:
     if not path.exists():
         models = (condwins.ScoreModel("grid point", *point) for point in GRID)
         seed = int(season.label)
-        tables = [condwins.analyze(season, x, seed=seed, mcse=GRID_MCSE).table for x in models]
+        results = (condwins.analyze(season, model, seed=seed, mcse=GRID_MCSE) for model in models)
+        tables = [result.table for result in results]
         cache_directory.mkdir(parents=True, exist_ok=True)
         np.save(path, [[table["expected_wins"], table["sd_wins"] ** 2] for table in tables])
-    return np.load(path)
+    moments: FloatArray = np.load(path)
+    return moments
 
 
 def compute_pooled_overdispersion(season: condwins.Season) -> float:
@@ -130,8 +132,13 @@ def fit_parameters(surface: Surface, form: Form, loss: Loss) -> Parameters:
     """Return the parameters, to two decimals, that minimise ``loss`` over the surface's teams."""
     bonuses = [close_bonus for _, close_bonus in GRID]
     bounds = (0.3, 1.2), (min(bonuses), max(bonuses)), (0, form.max_inequality_decay)
+
+    def compute_mean_loss(point: FloatArray) -> float:
+        residuals, variances = surface.compute_residuals(form, Parameters(*point))
+        return float(loss(residuals, variances).mean())
+
     solution = minimize(
-        lambda point: loss(*surface.compute_residuals(form, Parameters(*point))).mean(),
+        compute_mean_loss,
         np.mean(bounds, axis=1),
         method="SLSQP",
         bounds=bounds,
@@ -163,7 +170,8 @@ def fit_candidates(surface: Surface) -> pd.DataFrame:
         splits = [("all eras", surface, surface)]
         for first, last in ERAS:
             in_era = surface.teams["season"].between(first, last).to_numpy()
-            splits.append(("other eras", *map(surface.select_teams, (~in_era, in_era))))
+            training = surface.select_teams(~in_era)
+            splits.append(("other eras", training, surface.select_teams(in_era)))
         for fitted_on, training, test in splits:
             sums = sum_by_season(test, form, fit_parameters(training, form, loss))
             frames.append(sums.assign(loss=loss_name, form=form_name, fitted_on=fitted_on))

@@ -37,8 +37,8 @@ def build_franchises(teams_csv: Path) -> pd.DataFrame:
     ).rename(columns={"franchID": "franchise"})
     if unmatched := sorted(set(matched.loc[matched["franchise"].isna(), "team"])):
         raise ValueError(f"{teams_csv} has no franchise for {unmatched}: see PREVIOUS_TEAM_CODES.")
-    seasons = matched.groupby(["team", "franchise"], as_index=False)["season"]
-    ranges = seasons.agg(first_season="min", last_season="max")
+    seasons = matched.groupby(["team", "franchise"])["season"]
+    ranges = seasons.agg(first_season="min", last_season="max").reset_index()
     columns = ["team", "first_season", "last_season", "franchise"]
     return ranges[columns].sort_values(columns, ignore_index=True)
 

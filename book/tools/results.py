@@ -96,7 +96,8 @@ def read_college_seasons(path: Path) -> list[condwins.Season]:
         games = games[games["season"].isin(COLLEGE_YEARS)]
     else:
         games = rows.assign(season=int(path.stem[-4:]))
-    return [condwins.Season.from_games(rows, year) for year, rows in games.groupby("season")]
+    years = sorted(set(games["season"]))
+    return [condwins.Season.from_games(games[games["season"] == year], year) for year in years]
 
 
 def build_college_results(paths: Iterable[Path]) -> dict[str, pd.DataFrame]:
