@@ -19,7 +19,7 @@ from condwins.paper.formatting import FLOAT_TOLERANCE, format_max_error
 from condwins.paper.study import EXAMPLE_YEAR, Study
 from condwins.sampler.diagnostics import BatchMeans
 from condwins.sampler.gibbs import compute_full_conditional
-from condwins.sampler.graph import ScheduleGraph, get_cycle_signs
+from condwins.sampler.graph import ScheduleGraph, build_moves
 from condwins.season import Season
 
 STEP_COUNT = 10_000  # The paper's run length, half of which is burn-in.
@@ -191,14 +191,14 @@ def bound_fiber_size(season: Season) -> int:
 
 def estimate_by_single_steps(season: Season, seed: int) -> BatchMeans:
     """Return expected wins from the paper's run length, if a step updates only one free cell."""
-    cycles, observed = ScheduleGraph(season).cycle_basis, season.runs.ravel()
+    cycles = ScheduleGraph(season).cycle_basis
+    observed = season.runs.ravel()
     sweep_count = ceil(STEP_COUNT / len(cycles))
     draws = sample(season, ANNIS, method="gibbs", draws=sweep_count, chains=1, warm_up=0, seed=seed)
     # A free cell is on one cycle only, so its change over a sweep is that cycle's step.
     free_values = np.vstack([observed, draws.runs[0]])[:, [cycle[0] for cycle in cycles]]
-    changes = np.zeros((sweep_count, len(cycles), len(observed)), np.int32)
-    for index, (cycle, steps) in enumerate(zip(cycles, np.diff(free_values.T), strict=True)):
-        changes[:, index, cycle] = np.outer(steps, get_cycle_signs(cycle))
+    steps = np.diff(free_values, axis=0)  # Shape (sweep, cycle).
+    changes = steps[:, :, None] * build_moves(cycles, len(observed))
     tables = observed + changes.reshape(-1, len(observed)).cumsum(axis=0)
     kept_tables = tables[None, STEP_COUNT // 2 : STEP_COUNT]
     return BatchMeans.from_draws(draws.target.compute_expected_wins(kept_tables), BATCH_SIZE)
@@ -209,8 +209,7 @@ def _enumerate_gibbs_step(
 ) -> tuple[IntArray, FloatArray]:
     """Return the tables that a step along ``cycle`` can reach from ``runs``, and their pmf."""
     steps, probabilities = compute_full_conditional(runs, cycle, target)
-    tables = np.tile(runs, (len(steps), 1))
-    tables[:, cycle] += np.outer(steps, get_cycle_signs(cycle))
+    tables = runs + steps[:, None] * build_moves([cycle], len(runs))
     return tables[probabilities > 0], probabilities[probabilities > 0]
 
 
