@@ -9,6 +9,7 @@ lazy import pandas as pd
 from condwins.cli import options
 from condwins.defaults import DEFAULT_MCSE, DEFAULT_METHOD, DEFAULT_MODEL, DEFAULT_SEED
 from condwins.errors import ConvergenceError, InputError
+from condwins.names import match_names
 lazy import condwins
 lazy from condwins.cli import output
 lazy from condwins.games import ReadError
@@ -109,13 +110,8 @@ def _load_seasons(
 
 
 def _select_seasons(seasons: Sequence[condwins.Season], team: str) -> list[condwins.Season]:
-    """Return the seasons with a code equal to ``team`` or a name containing it; note the others."""
-    key = team.strip().casefold()
-    selected = [
-        season
-        for season in seasons
-        if key in map(str.casefold, season.teams) or any(key in x.casefold() for x in season.names)
-    ]
+    """Return the seasons in which ``team`` matches a team, and print a note on the others."""
+    selected = [season for season in seasons if match_names(team, season.teams, season.names)]
     if selected and (absent := [str(season.label) for season in seasons if season not in selected]):
         output.print_note(f'No team is called "{team}" in {format_list(absent)}.')
     return selected or [seasons[0]]  # Result.find then raises, and lists the valid names.

@@ -4,8 +4,6 @@ A *stint* is one manager's games with one team in one season. Each is a side wit
 own, so :func:`analyze` treats it as a team. A career's wins are the sum of its stints'.
 """
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -24,6 +22,7 @@ from condwins.inference.analysis import analyze_seasons
 from condwins.inference.estimators import Progress
 from condwins.models.score import ScoreModel
 from condwins.models.wins import summarize_distributions
+from condwins.names import match_names, split_words
 lazy from condwins.report import managers as report
 lazy from condwins.report.funnel import plot_funnel
 lazy from condwins.report.result import format_html, format_text
@@ -196,32 +195,21 @@ def _validate_years(years: int | Iterable[int] | None) -> list[int]:
     return sorted(distinct_years)
 
 
-def _split_name(name: str) -> list[str]:
-    """Return the words of ``name``, without case, accents or punctuation."""
-    decomposed = unicodedata.normalize("NFKD", name.casefold())
-    return re.sub(r"[^\w\s]|_", "", decomposed).split()
-
-
 def _find_stints(name: str, years: Sequence[int]) -> pd.DataFrame:
     """Return the stints in ``years`` of the managers who best match ``name``."""
     validate_type("name", name, str)
-    managers, words = mlb.read_data("managers"), _split_name(name)
-    query = "".join(words)
-    if not query:
+    if not split_words(name):
         raise InputError(f"name must contain a letter, not {name!r:.60}.")
-    keys = managers["name"].map(lambda text: "".join(_split_name(text)))
-    for is_match in (
-        (keys == query) | (managers["manager"] == name.strip().casefold()),
-        keys.str.contains(query, regex=False),
-        keys.map(lambda key: all(word in key for word in words)),
-    ):
-        if is_match.any():
-            break
-    else:
-        similar = managers["name"][keys.isin(get_close_matches(query, list(keys), cutoff=0.75))]
-        suggestion = f" Did you mean {' or '.join(similar)}?" if len(similar) else ""
+    managers = mlb.read_data("managers")
+    names = managers["name"].tolist()
+    indices = match_names(name, managers["manager"].tolist(), names, by_words=True)
+    if not indices:
+        names_by_key = {"".join(split_words(other)): other for other in names}
+        similar_keys = get_close_matches("".join(split_words(name)), names_by_key, cutoff=0.75)
+        similar_names = " or ".join(names_by_key[key] for key in similar_keys)
+        suggestion = f" Did you mean {similar_names}?" if similar_names else ""
         raise InputError(f"No manager matches the name {name!r:.60}.{suggestion}")
-    stints = mlb.read_data("stints").merge(managers[is_match])
+    stints = mlb.read_data("stints").merge(managers.iloc[indices])
     in_years = stints["season"].isin(years)
     if not in_years.any():
         raise InputError(

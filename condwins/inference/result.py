@@ -14,6 +14,7 @@ from condwins.inference.estimators import Estimate
 from condwins.models.score import ScoreModel
 from condwins.models.target import TargetDistribution
 from condwins.models.wins import ZERO_VARIANCE_TOLERANCE, evaluate_mixtures, summarize_distributions
+from condwins.names import match_names
 lazy from condwins.report import plots
 lazy from condwins.report import result as report
 
@@ -61,16 +62,11 @@ class Result:
     def find(self, team: str) -> str:
         """Return the code of the team with this code or name, or whose name alone contains it."""
         validate_type("team", team, str)
-        codes, query = self.table["team"], team.strip().casefold()
-        names = self.table["name"].str.casefold()
-        for matches in (
-            codes == team,
-            (codes.str.casefold() == query) | (names == query),
-            names.str.contains(query, regex=False),
-        ):
-            if matches.sum() == 1:
-                return str(codes[matches].iloc[0])
-        choices = ", ".join((codes[matches] if matches.any() else codes)[:MAX_LISTED_TEAMS])
+        codes = self.table["team"].tolist()
+        matches = [codes[index] for index in match_names(team, codes, self.table["name"].tolist())]
+        if len(matches) == 1:
+            return str(matches[0])
+        choices = ", ".join((matches or codes)[:MAX_LISTED_TEAMS])
         label = self.table["season"].iloc[0]
         raise InputError(f'"{team}" is not the name of one team in {label}. Choose from {choices}.')
 
