@@ -101,7 +101,8 @@ def _load_seasons(
             raise InputError(f"{flags} are for files, not years.")
         years = {year for source in sources for year in options.parse_year_range(source)}
         return [condwins.load_season(year) for year in sorted(years)]
-    selection, roles = options.parse_where(where), options.parse_columns(columns)
+    selection = options.parse_where(where)
+    roles = options.parse_columns(columns)
     try:
         season = condwins.read_games(sources, where=selection, columns=roles, **arguments)
     except ReadError as error:

@@ -17,7 +17,8 @@ lazy from condwins.teaching.class_list import read_class_list
 lazy from condwins.teaching.homework import generate_homework
 lazy from condwins.teaching.rubric import format_rubric
 
-SEED_FILE, SEED_BITS = "seed.txt", 64
+SEED_FILE = "seed.txt"
+SEED_BITS = 64
 
 
 def homework(
@@ -37,7 +38,7 @@ def homework(
     columns: ClassColumnsOption = None,
 ) -> None:
     """Write each student a notebook with a league of their own, and one sheet of answers."""
-    # The matrices are small. On a busy machine, BLAS threads make their products far slower.
+    # The matrices are small. Under CPU contention, BLAS threads make their products far slower.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     students, notes = read_class_list(class_list, parse_columns(columns or []))
     for note in notes:
@@ -63,10 +64,12 @@ def homework(
 
 
 def choose_seed(path: Path) -> int:
-    """Return the seed that is recorded at ``path``, or else one that no student can guess."""
+    """Return the seed that is recorded at ``path``, or else a cryptographically random one."""
     if not path.exists():
         return secrets.randbits(SEED_BITS)
     try:
         return int(path.read_text(encoding="utf-8-sig"))
     except OSError, ValueError:
-        raise InputError(f"{path} does not hold a seed. Give --seed, or another --out.") from None
+        raise InputError(
+            f"{path} does not contain an integer seed. Give --seed, or another --out."
+        ) from None

@@ -54,8 +54,8 @@ def print_frame(frame: pd.DataFrame, title: str, key_columns: Sequence[str] = ()
     max_width = get_output_width()
     while len(shown) > 2 and sum(widths[key] + 1 for key in shown) - 1 > max_width:
         shown.pop()
-    has_room = sum(widths[key] + 2 for key in shown) - 2 <= max_width
-    is_double_spaced = has_room and len(shown) <= MAX_DOUBLE_SPACED_COLUMNS
+    fits_double_spacing = sum(widths[key] + 2 for key in shown) - 2 <= max_width
+    is_double_spaced = fits_double_spacing and len(shown) <= MAX_DOUBLE_SPACED_COLUMNS
     grid = Table(box=None, padding=(0, 1), pad_edge=False, collapse_padding=not is_double_spaced)
     visible = cells.loc[:, cells.columns.isin(shown)]
     for heading, column in visible.items():

@@ -38,7 +38,8 @@ def reproduce(seed: SeedOption = DEFAULT_SEED, report_path: ReportOption = None)
         raise InputError(f"--report {report_path}: there is no directory {report_path.parent}.")
     with output.show_progress("Sampling") as progress:
         study = paper.run_study(seed, progress)
-    extremes, ranks = paper.compare_extremes(study.teams), paper.compare_ranks(study.teams)
+    extremes = paper.compare_extremes(study.teams)
+    ranks = paper.compare_ranks(study.teams)
 
     for comparison, format_rows in (extremes, format_extremes), (ranks, format_ranks):
         for _, rows in comparison.groupby(["table", "method"], sort=False):

@@ -36,7 +36,7 @@ def read_games(
     Args:
         source: A path or a DataFrame, or a list of them. It has a row for each game, or for each
             team's side of a game. Files may be CSV, TSV, xlsx, HTML, or Retrosheet's game logs.
-            A directory stands for the files in it.
+            A directory is expanded to its files.
         more_sources: Further parts of the same season.
         where: The rows to keep: for each column, a value or a list of values.
         columns: Headings by role: ``home``, ``away``, ``home_runs`` and ``away_runs``, or ``team``,
@@ -52,7 +52,7 @@ def read_games(
         The season. Its ``notes`` say how it was read and which games were left out.
 
     Raises:
-        InputError: An argument is invalid, or a source is unreadable, ambiguous or past a limit.
+        InputError: An argument is invalid, or a source is unreadable, ambiguous or over a limit.
             A ``ReadError`` may have a ``remedy``: additional arguments that read the source.
     """
     arguments = {
@@ -73,10 +73,10 @@ def read_games(
         validate_choice("duplicates", duplicates, ("drop", "keep"))
     sources = [*(source if isinstance(source, list | tuple) else [source]), *more_sources]
     named_sheets = load_sources(sources, encoding)
-    given = {**arguments, "through": last_day, "duplicates": duplicates}
+    base_arguments = {**arguments, "through": last_day, "duplicates": duplicates}
 
     def read_with_arguments(extra: Arguments) -> Season:
-        return read_season(named_sheets, **merge_arguments(given, extra))
+        return read_season(named_sheets, **merge_arguments(base_arguments, extra))
 
     try:
         return read_with_arguments({})

@@ -103,12 +103,13 @@ def _find_roles(names: list[str], columns: Mapping[str, str]) -> list[str | None
 
 
 def _match_sides(names: list[str], matches: Matches, columns: Mapping[str, str]) -> None:
-    """Give ``home_runs`` and ``away_runs`` only columns whose side is certain."""
+    """Give ``home_runs`` and ``away_runs`` only columns whose side is unambiguous."""
     # a_score is the away team's beside h_score, but not beside b_score.
     if "away_runs" not in columns and "home_runs" not in map(find_role, names):
         indices = matches.pop("away_runs", [])
-        if certain := [i for i in indices if _get_heading_key(names[i]) not in ("ascore", "aruns")]:
-            matches["away_runs"] = certain
+        indices = [i for i in indices if _get_heading_key(names[i]) not in ("ascore", "aruns")]
+        if indices:
+            matches["away_runs"] = indices
     if {"home_runs", "away_runs"} & set(columns):
         return
     teams = sorted((index, side) for side in ("home", "away") for index in matches.get(side, []))
@@ -186,7 +187,7 @@ def has_role(role: str, sample: Sample, index: int) -> bool:
     """Return whether the values of column ``index`` identify it as having ``role``."""
     test = VALUE_TESTS[role]
     if not any(map(test, get_values(sample[:: len(sample) // 5 + 1], index))):
-        return False  # A few rows reject most columns quickly.
+        return False  # Fast path: none of five sampled rows matches.
     values = get_values(sample, index)
     if role == "year":  # Unlike a team's id, a year rarely changes from one row to the next.
         return all(map(test, values)) and 8 * sum(a != b for a, b in pairwise(values)) < len(values)

@@ -98,10 +98,11 @@ def _label_seasons(days: list[date]) -> dict[date | None, str]:
         if not date_ranges or day - date_ranges[-1][-1] > MIN_OFF_SEASON:
             date_ranges.append([])
         date_ranges[-1].append(day)
-    years = [group[0].year for group in date_ranges]
+    years = [date_range[0].year for date_range in date_ranges]
     labels: dict[date | None, str] = {}
-    for group in date_ranges:
-        label = group[0].isoformat()[: 4 if years.count(group[0].year) == 1 else 7]
-        exceeds_one_year = group[-1] - group[0] > MAX_SEASON_LENGTH
-        labels |= {day: str(day.year) if exceeds_one_year else label for day in group}
+    for date_range in date_ranges:
+        start = date_range[0]
+        label = start.isoformat()[: 4 if years.count(start.year) == 1 else 7]
+        exceeds_one_year = date_range[-1] - start > MAX_SEASON_LENGTH
+        labels |= {day: str(day.year) if exceeds_one_year else label for day in date_range}
     return labels

@@ -8,12 +8,12 @@ from condwins.games.logs import WHOLE_LEAGUE, pair_logs
 from condwins.games.scorelines import (
     SCORELINE,
     add_keys,
-    check_ids,
     format_dropped_note,
     format_duplicate,
     format_game,
     match_sides,
     swap_sides,
+    validate_ids,
 )
 from condwins.messages import format_count, format_quoted_list
 from condwins.records.validation import GAME_COLUMNS
@@ -64,7 +64,7 @@ def deduplicate_games(
         return deduplicate_logs(sides, label, {}, duplicates, notes)
     games = add_keys(rows)
     if games["id"][games["id"] != ""].duplicated().any():
-        check_ids(games)
+        validate_ids(games)
         return deduplicate_logs(rows, label, {}, duplicates, notes)
     games = _drop_repeats(games, other_layout, duplicates, notes)
     appearances = pd.concat([games["home"], games["away"]]).value_counts()
@@ -148,7 +148,7 @@ def _select_duplicates(games: pd.DataFrame, has_ids: bool, duplicates: str | Non
         first = games.merge(excess[GAME_KEY][:1])
         raise ReadError(
             f"{format_duplicate(first, GAME_KEY)} have the same day, teams and score. Such repeats "
-            f"({format_count(len(excess), 'row')}) are more than doubleheaders explain. If every "
+            f"({format_count(len(excess), 'row')}) are too frequent for doubleheaders. If every "
             'row is a separate game, set duplicates to "keep".',
             "To count each game once, add {}.",
             DROP,

@@ -19,11 +19,11 @@ from condwins.games.columns import (
     has_scores,
     match_roles,
 )
-from condwins.games.missing_header import explain_missing_header
+from condwins.games.missing_header import build_missing_header_error
 from condwins.messages import format_quoted_list
 from condwins.records.validation import GAME_COLUMNS
 from condwins.tabular.errors import ReadError
-from condwins.tabular.sheets import Row, Sheet, check_size
+from condwins.tabular.sheets import Row, Sheet, validate_size
 from condwins.tabular.text import extract_alphanumeric
 
 MAX_TITLE_ROWS = 50
@@ -67,7 +67,7 @@ def find_header(sheet: Sheet, columns: Mapping[str, str]) -> tuple[Header, Itera
     named_roles = set(columns) & patterns.LAYOUT_ROLES
     layouts = [layout for layout in patterns.LAYOUTS if named_roles <= set(layout)]
     for index, (line, cells) in enumerate(head[: MAX_TITLE_ROWS + 1]):
-        check_size(sheet.name, len(cells), MAX_COLUMNS, "columns")
+        validate_size(sheet.name, len(cells), MAX_COLUMNS, "columns")
         if len(cells) >= RETROSHEET_FIELD_COUNT and dates.WEEKDAY.fullmatch(cells[2].lower()):
             names = [f"field {number}" for number in range(1, len(cells) + 1)]
             fields = {role: i for role, i in retrosheet.FIELDS.items() if role in patterns.HEADINGS}
@@ -87,13 +87,15 @@ def find_header(sheet: Sheet, columns: Mapping[str, str]) -> tuple[Header, Itera
             if all(role in matches or not name for role, name in columns.items()):
                 subtitles = filter(_is_subtitle, head[:index][-1:])
                 return header, chain(subtitles, head[index + 1 :], body)
-    raise explain_missing_header(sheet.name, [row for _, row in head], MAX_TITLE_ROWS, columns)
+    raise build_missing_header_error(sheet.name, [row for _, row in head], MAX_TITLE_ROWS, columns)
 
 
 def _is_subtitle(title: Row) -> bool:
     """Return whether a row above the header marks the first games as out of season."""
-    filled = list(filter(str.strip, title[1]))
-    return len(filled) == 1 and bool(patterns.OUT_OF_SEASON_TITLE.search(filled[0].lower()))
+    nonempty_cells = list(filter(str.strip, title[1]))
+    if len(nonempty_cells) != 1:
+        return False
+    return bool(patterns.OUT_OF_SEASON_TITLE.search(nonempty_cells[0].lower()))
 
 
 def _is_game(cells: Sequence[str], header: Header) -> bool:

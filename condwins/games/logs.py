@@ -8,11 +8,11 @@ from condwins.games import patterns
 from condwins.games.scorelines import (
     SCORELINE,
     add_keys,
-    check_ids,
     format_dropped_note,
     format_duplicate,
     format_game,
     match_sides,
+    validate_ids,
 )
 from condwins.messages import format_count, format_quoted_list, truncate_text
 from condwins.tabular.errors import Arguments, ReadError
@@ -27,9 +27,9 @@ def add_pair_ids(rows: pd.DataFrame) -> pd.DataFrame:
     ids = pd.Series(np.arange(len(sides)) // 2, sides.index)
     venues = map_unique(sides["venue"], lambda cell: patterns.VENUES.get(normalize_case(cell), "?"))
     orders = venues.groupby(ids).transform("sum")
-    # Rows that were sorted would pair by accident, but not always in the same order.
-    usual_order = max("awayhome", "homeaway", key=lambda order: (orders == order).sum())
-    is_pair = orders.isin([usual_order, "neutralneutral"])
+    # Rows that were sorted could form false pairs, but not always in the same order.
+    modal_order = max("awayhome", "homeaway", key=lambda order: (orders == order).sum())
+    is_pair = orders.isin([modal_order, "neutralneutral"])
     is_pair &= sides["source"].groupby(ids).transform("nunique") == 1
     if "date" in sides:
         dates = map_unique(sides["date"], normalize_case).replace("", None).groupby(ids)
@@ -85,15 +85,15 @@ def pair_logs(
             'give every team\'s log. A list of games needs the headings "Home" and "Away".'
         )
     sides = add_keys(rows)
-    check_ids(sides)
+    validate_ids(sides)
     is_paired, is_later = match_sides(sides, ["key", *SCORELINE])
     has_opponent_log, unpaired = sides["away"].isin(teams), sides[~is_paired]
     # If most rows have no mirror image, each game is listed once, and rows on different days are
     # different games. Otherwise any two unpaired rows of one pair of teams are a conflict.
     is_listed_once = match_sides(sides, SCORELINE)[0][has_opponent_log].mean() <= 0.5
     scope = ["key", "first", "second"] if is_listed_once else ["first", "second"]
-    if both := format_duplicate(unpaired, scope, ["is_swapped"]):
-        problem = f"The two sides of a game disagree: {both} differ in score, date or id."
+    if locations := format_duplicate(unpaired, scope, ["is_swapped"]):
+        problem = f"The two sides of a game disagree: {locations} differ in score, date or id."
         # Logs that all put the home team's runs first have no mirror images either.
         is_unreversed = match_sides(sides, ["key", "first", "second", "home_runs", "away_runs"])[0]
         is_game_list = is_listed_once and is_paired.mean() < 0.1 and is_unreversed.mean() < 0.5

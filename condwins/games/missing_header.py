@@ -37,10 +37,10 @@ class NoHeaderError(ReadError):
     """No row of the sheet names the teams and the scores."""
 
 
-def explain_missing_header(
+def build_missing_header_error(
     sheet_name: str, rows: Sample, max_index: int, columns: Mapping[str, str]
 ) -> NoHeaderError:
-    """Return the error for the row, up to ``max_index``, that is nearest to being a header."""
+    """Return the error for the row, up to ``max_index``, that lacks the fewest roles."""
     if not rows:
         return NoHeaderError(f"{sheet_name} is empty. It needs a header and a row for each game.")
     named_roles = set(columns) & {*GAME_COLUMNS, *patterns.LOG_COLUMNS}
@@ -70,9 +70,11 @@ def explain_missing_header(
         return NoHeaderError(problem, "Correct {}.", {"columns": None})
     missing = format_list(role for role in layout if not matches.get(role))
     problem = f"{sheet_name} has no recognised column for {missing} {found}."
-    # Whoever names the other columns must know which side these were given.
-    if taken := [f"{quote_text(names[matches[r][0]])} as {r}" for r in layout if matches.get(r)]:
-        problem += f" It has {', '.join(taken)}."
+    # The caller needs the roles already assigned to choose the sides of the other columns.
+    headings = {role: names[matches[role][0]] for role in layout if matches.get(role)}
+    if headings:
+        assignments = (f"{quote_text(heading)} as {role}" for role, heading in headings.items())
+        problem += f" It has {', '.join(assignments)}."
     advice, roles = _build_advice(layout, len(names), matches, sample)
     return NoHeaderError(
         problem, advice, {"columns": dict.fromkeys(roles, "COLUMN")} if roles else {}

@@ -11,7 +11,7 @@ from condwins.messages import format_count, format_list, format_quoted_list, quo
 from condwins.records.validation import MAX_TEAMS
 from condwins.season import Season
 from condwins.tabular import text
-from condwins.tabular.sheets import check_size
+from condwins.tabular.sheets import validate_size
 
 MAX_SPELLINGS_PER_TEAM = 20
 
@@ -21,7 +21,7 @@ def unify_spellings(rows: pd.DataFrame, is_log: bool, label: str, notes: list[st
     if is_log:
         rows = rows.assign(away=text.map_unique(rows["away"], lambda x: VENUE_PREFIX.sub("", x)))
     counts = pd.concat([rows["home"], rows["away"]]).value_counts().to_dict()
-    check_size(label, len(counts) // MAX_SPELLINGS_PER_TEAM + 1, MAX_TEAMS, "teams")
+    validate_size(label, len(counts) // MAX_SPELLINGS_PER_TEAM + 1, MAX_TEAMS, "teams")
     spellings: dict[str, dict[str, None]] = {}
     for name in sorted(map(str, counts), key=lambda name: (-counts[name], name.isupper(), name)):
         spellings.setdefault(text.normalize_case(name), {})[text.normalize_whitespace(name)] = None
@@ -39,14 +39,14 @@ def unify_spellings(rows: pd.DataFrame, is_log: bool, label: str, notes: list[st
     return rows.assign(**{key: text.map_unique(rows[key], get_spelling) for key in columns})
 
 
-def check_venues(games: pd.DataFrame) -> list[str]:
+def describe_venues(games: pd.DataFrame) -> list[str]:
     """Return a note if one name is only ever at home, and another that it never meets only away."""
     home, away = games["home"], games["away"]
     hosts = set(home[home.duplicated()].unique()) - set(away.unique())
     visitors = set(away[away.duplicated()].unique()) - set(home.unique())
-    have_met = set(zip(home[home.isin(hosts)], away[home.isin(hosts)], strict=True))
+    met_pairs = set(zip(home[home.isin(hosts)], away[home.isin(hosts)], strict=True))
     # Where "home" is merely the name that sorts first, the columns do not give the venue.
-    if have_met.issuperset(product(hosts, visitors)) or (home < away).all():
+    if met_pairs.issuperset(product(hosts, visitors)) or (home < away).all():
         return []
     return [
         f"Only ever at home: {format_quoted_list(sorted(hosts))}. Only ever away: "
@@ -54,12 +54,13 @@ def check_venues(games: pd.DataFrame) -> list[str]:
     ]
 
 
-def check_team_names(season: Season) -> list[str]:
-    """Return notes on teams with less than half the usual games, and on nearly equal names."""
+def describe_team_names(season: Season) -> list[str]:
+    """Return notes on teams with less than half the median games, and on nearly equal names."""
     game_counts = season.sum_by_team(season.cell_games) + season.ties
     # Weighting by games keeps many one-game opponents from lowering the median.
     median = np.median(game_counts.repeat(game_counts))
-    is_rare, names = game_counts < median / 2, list(map(quote_text, season.teams))
+    is_rare = game_counts < median / 2
+    names = list(map(quote_text, season.teams))
     notes = []
     if rare := [
         f"{names[team]} ({format_count(game_counts[team], 'game')})"

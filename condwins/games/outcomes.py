@@ -75,7 +75,7 @@ def _classify_status(status: str, codes: Mapping[str, str]) -> str:
     for state, word in patterns.STATUS_WORDS.items():
         if match := re.match(rf"({word})\b", status):
             reason = status[match.end() :]
-            return state if state != FINAL or patterns.is_harmless_reason(reason) else ""
+            return state if state != FINAL or patterns.is_final_qualifier(reason) else ""
     return ""
 
 

@@ -91,7 +91,7 @@ STATUS_WORDS = {
     "|official|done|after extra|(win|won|loss|lost|tied?)$",
 }
 # The words that may follow a final status or a score. Any other may mean that it does not count.
-HARMLESS_WORD = re.compile(
+FINAL_QUALIFIER = re.compile(
     "final|f|ft|full|time|score|result|official|game|gm|g|dh|doubleheader|st|nd|rd|th|e?x|xi|ei"
     "|extras?|inn?|inns|innings?|ot|overtime|so|aet|after|walk|off|walkoff|wo|mercy|run|rule|early"
     "|short(ened)?|called|due|to|by|rain|snow|wet|grounds|venue|fog|cold|air|quality|wind|inclement"
@@ -128,7 +128,7 @@ VENUES = frozendict(
     | dict.fromkeys(["v", "a", "@", "vis", "visitor", "away", "road"], "away")
     | dict.fromkeys(["n", "neutral"], "neutral")
 )
-# A row with no game is harmless if it starts with a REMARK, or has only IN_SEASON_PHRASEs.
+# A row with no game is in season if it starts with a REMARK, or has only IN_SEASON_PHRASEs.
 REMARK = re.compile(
     r"[\W\d]*(all.?star break|no games?|byes?|source|provided by|when using sr|generated"
     r"|(last )?updated|printed|https?)\b"
@@ -145,6 +145,6 @@ IN_SEASON_PHRASE = re.compile(
 )
 
 
-def is_harmless_reason(reason: str) -> bool:
-    """Return whether every word of ``reason`` is a HARMLESS_WORD."""
-    return all(map(HARMLESS_WORD.fullmatch, re.findall(r"[^\W\d_]+", reason)))
+def is_final_qualifier(reason: str) -> bool:
+    """Return whether every word of ``reason`` is a FINAL_QUALIFIER."""
+    return all(map(FINAL_QUALIFIER.fullmatch, re.findall(r"[^\W\d_]+", reason)))

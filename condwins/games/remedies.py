@@ -22,7 +22,7 @@ def attach_remedy(error: ReadError, read: Callable[[Arguments], Season]) -> Read
     """Return ``error`` with the first candidate for which ``read(candidate)`` succeeds.
 
     The search is depth-first: a candidate that leads to another ReadError is extended with that
-    error's candidates. If none succeeds, the message reports the error that blocked them.
+    error's candidates. If none succeeds, the message reports the first error that they raised.
     """
     pending = list(error.candidates)
     second_error = ""

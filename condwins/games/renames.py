@@ -9,11 +9,11 @@ from condwins.games import dates
 from condwins.messages import format_list, quote_text
 from condwins.tabular import text
 
-# A fraction of the usual number of games. A name with less is noted for its few games anyway.
+# A fraction of the median game count. describe_team_names reports a name below it.
 MIN_NAME_FRACTION = 0.125
 
 
-def check_renames(games: pd.DataFrame, is_log: bool) -> list[str]:
+def describe_renames(games: pd.DataFrame, is_log: bool) -> list[str]:
     """Return a note on each name whose games end before those of another begin.
 
     The two names must share a schedule, and have too many games for that order to be a coincidence.
@@ -27,17 +27,18 @@ def check_renames(games: pd.DataFrame, is_log: bool) -> list[str]:
     )
     teams = sides.groupby("team")["progress"].agg(["min", "max", "count"])
     first, last, game_counts = teams.to_numpy().T
-    usual_count = np.median(game_counts.repeat(game_counts.astype(int)))
-    fractions = game_counts / usual_count
+    median_count = np.median(game_counts.repeat(game_counts.astype(int)))
+    fractions = game_counts / median_count
     is_frequent = fractions >= MIN_NAME_FRACTION
 
-    # Rows index the earlier name, and columns the later. Each must fill a third of the other's gap.
+    # Rows index the earlier name, and columns the later. Each name's games must
+    # amount to a third of the interval in which the other name has none.
     is_candidate = (last[:, None] < first) & is_frequent[:, None] & is_frequent
     is_candidate &= (3 * fractions[:, None] >= first) & (3 * fractions >= 1 - last[:, None])
     if not is_candidate.any():
         return []
     pairs = []
-    opponents = {team: set(group) for team, group in sides.groupby("team")["opponent"]}
+    opponents = {team: set(column) for team, column in sides.groupby("team")["opponent"]}
     for old, new in np.argwhere(is_candidate):
         # Only one of these orders of the two names' games has all of the old name's first.
         order_count = math.comb(int(game_counts[old] + game_counts[new]), int(game_counts[old]))
@@ -60,7 +61,7 @@ def _compute_progress(games: pd.DataFrame, is_log: bool) -> pd.Series:
     days = text.map_unique(games["day"], dates.get_sort_key)
     if (days != "").any():
         return days[days != ""].rank(pct=True)
-    # Without dates, the order of the rows serves, unless they are grouped by team.
+    # Without dates, use the order of the rows, unless they are grouped by team.
     is_grouped = any(
         (games[side] == games[side].shift()).mean() > 0.75 for side in ("home", "away")
     )

@@ -16,7 +16,7 @@ from condwins.messages import format_quoted_list
 from condwins.records.validation import GAME_COLUMNS
 from condwins.tabular import text
 from condwins.tabular.errors import ReadError
-from condwins.tabular.sheets import UNCALCULATED, Row, Sheet, check_size
+from condwins.tabular.sheets import UNCALCULATED, Row, Sheet, validate_size
 
 type Selection = Mapping[str, set[str]]
 
@@ -48,7 +48,8 @@ def parse_sheets(
             problem = f"{name} has no sheet {format_quoted_list(unknown)} {found}."
             raise ReadError(problem, "Correct {}.", {"where": None})
         sheets = [sheet for sheet in sheets if text.normalize_case(sheet.title) in where[sheet_key]]
-    parsed, errors = [], {}
+    parsed_sheets = []
+    errors = {}
     for sheet in sheets:
         try:
             header, body = find_header(sheet, columns)
@@ -56,37 +57,40 @@ def parse_sheets(
             errors[sheet.title] = error
         else:
             rows = _parse_rows(sheet, header, body, [key for key in where if key != sheet_key])
-            parsed.append(ParsedSheet(sheet, header, rows))
-    if not parsed:
-        no_sheet = ReadError(f"{name} holds no CSV or text file. Unzip it and name a file.")
+            parsed_sheets.append(ParsedSheet(sheet, header, rows))
+    if not parsed_sheets:
+        no_sheet = ReadError(f"{name} contains no CSV or text file. Unzip it and name a file.")
         raise max(errors.values(), key=lambda error: bool(error.advice), default=no_sheet)
-    if len(parsed) > 1 and not sheet_key and not all(map(_is_single_log, parsed)):
-        titles = [part.sheet.title for part in parsed]
+    if len(parsed_sheets) > 1 and not sheet_key and not all(map(_is_single_log, parsed_sheets)):
+        titles = [parsed.sheet.title for parsed in parsed_sheets]
         problem = f"{name} has games in several sheets: {format_quoted_list(titles, 50)}."
         search = patterns.OUT_OF_SEASON.search
         regular = [title for title in titles if not search(text.extract_alphanumeric(title))]
         # Without dates, a trial cannot show that several sheets belong to one season.
-        is_verifiable = len(regular) == 1 or all("date" in part.header.roles for part in parsed)
+        has_dates = all("date" in parsed.header.roles for parsed in parsed_sheets)
+        is_verifiable = len(regular) == 1 or has_dates
         candidates = [{"where": {"sheet": regular}}] if regular and is_verifiable else []
         template = {"where": {"sheet": ["NAME"]}}
         raise ReadError(problem, "List those of one regular season in {}.", template, candidates)
     if errors:
         skipped = format_quoted_list(errors)
         notes.append(f"Skipped in {name}, with no columns of games: {skipped}.")
-    return parsed
+    return parsed_sheets
 
 
-def _is_single_log(part: ParsedSheet) -> bool:
-    teams = set(map(text.normalize_case, part.rows["home"][part.rows["comment"] == ""].unique()))
-    return part.header.is_log and len(teams) <= 1
+def _is_single_log(parsed: ParsedSheet) -> bool:
+    games = parsed.rows[parsed.rows["comment"] == ""]
+    teams = set(map(text.normalize_case, games["home"].unique()))
+    return parsed.header.is_log and len(teams) <= 1
 
 
 def _parse_rows(sheet: Sheet, header: Header, body: Iterable[Row], keys: list[str]) -> pd.DataFrame:
-    roles, width = header.roles, len(header.names)
-    main = _get_main_indices(header)
+    roles = header.roles
+    width = len(header.names)
+    main_indices = _get_main_indices(header)
     has_team_column = header.layout[0] != "opponent"
     has_score_column = header.layout[-1] in patterns.SCORE_HEADINGS
-    indices = dict(zip(GAME_COLUMNS, main, strict=True))
+    indices = dict(zip(GAME_COLUMNS, main_indices, strict=True))
     indices |= {role: index for role, index in roles.items() if role not in indices}
     for key in keys:
         if (index := find_column(key, header.names)) is not None:
@@ -94,25 +98,26 @@ def _parse_rows(sheet: Sheet, header: Header, body: Iterable[Row], keys: list[st
         elif text.normalize_case(key) != "season" or not {"date", "season"} & set(roles):
             problem = f'{sheet.name} has no column "{key}" {format_headings(header.names)}.'
             raise ReadError(problem, "Correct {}.", {"where": None})
-    headings = [_normalize_heading(header.names[index]) for index in main]
-    get_values, records = itemgetter(*indices.values()), []
+    headings = [_normalize_heading(header.names[index]) for index in main_indices]
+    get_values = itemgetter(*indices.values())
+    records = []
     for line, cells in body:
         values = get_values(cells if len(cells) >= width else [*cells, *[""] * width])
         home, away, home_runs, away_runs = values[:4]
         comment = problem = ""
         if not (home.strip() and away.strip() and home != away and away_runs[:1].isdigit()):
-            check_size(sheet.name, len(cells), MAX_COLUMNS, "columns")
+            validate_size(sheet.name, len(cells), MAX_COLUMNS, "columns")
             if list(map(_normalize_heading, values[:4])) == headings:
                 continue
-            filled = list(filter(str.strip, cells))
-            names = set(map(_normalize_heading, filled))
+            nonempty = list(filter(str.strip, cells))
+            names = set(map(_normalize_heading, nonempty))
             if any(map(names.issuperset, (headings, GAME_COLUMNS, patterns.LOG_COLUMNS))):
                 problem = "a second header has other columns. Move its games to another file."
             elif len({text.normalize_case(home), text.normalize_case(away)} - {""}) < 2:
-                is_total = any(map(patterns.TOTAL.fullmatch, map(text.normalize_case, filled)))
-                is_fixture = not has_team_column and away.strip() and len(filled) > 1
+                is_total = any(map(patterns.TOTAL.fullmatch, map(text.normalize_case, nonempty)))
+                is_fixture = not has_team_column and away.strip() and len(nonempty) > 1
                 if is_total or not (is_fixture or re.search(r"\d", home_runs + away_runs)):
-                    comment = text.normalize_whitespace(" ".join(filled))
+                    comment = text.normalize_whitespace(" ".join(nonempty))
         if home == UNCALCULATED or (UNCALCULATED in values and not comment):
             problem = "a formula has no stored value. Open the workbook in Excel and save it."
         if len(cells) > width and sheet.unit == "line" and not comment:

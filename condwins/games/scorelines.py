@@ -58,13 +58,13 @@ def format_dropped_note(rows: pd.DataFrame) -> str:
     return f"Dropped as duplicates: {count}, the first at {format_game(rows)}."
 
 
-def check_ids(games: pd.DataFrame) -> None:
+def validate_ids(games: pd.DataFrame) -> None:
     """Raise ReadError unless each id occurs once, or once from each side of one game."""
     games = games[games["id"] != ""]
     same_side = format_duplicate(games, ["id", "is_swapped"])
-    if both := same_side or format_duplicate(games, ["id"], ["first", "second"]):
+    if locations := same_side or format_duplicate(games, ["id"], ["first", "second"]):
         raise ReadError(
-            f"{both} have the same game id, and are not the two sides of one game.",
+            f"{locations} have the same game id, and are not the two sides of one game.",
             "Delete the duplicate, or correct its id or its teams.",
             candidates=[{"duplicates": "drop"}],
         )

@@ -11,7 +11,7 @@ from condwins.messages import quote_text
 from condwins.tabular import text
 from condwins.tabular.errors import ReadError
 
-# With fewer games, one side may well have won them all.
+# With fewer games, one side may have won every game.
 MIN_ORDERED_GAME_COUNT = 5
 GAMES_PER_EXCEPTION = 15
 CONVERTED_SCORE = re.compile(
@@ -51,7 +51,7 @@ def split_scores(games: pd.DataFrame, is_log: bool, notes: list[str]) -> pd.Data
     is_assumed = (winners == "") & (lead != 0) & ~is_order_stated
     if is_assumed.any():
         assumed = rows[is_assumed]
-        _check_order(assumed, lead[is_assumed], is_log)
+        _validate_order(assumed, lead[is_assumed], is_log)
         team = quote_text(first_teams[is_assumed].iloc[0])
         notes.append(
             f"Read each score in the order of the teams: at {text.format_location(assumed)}, "
@@ -95,7 +95,7 @@ def _parse_score(cell: str, has_colons: bool) -> Score | None:
     if patterns.TIME.fullmatch(cell) and not (has_colons and 10 <= int(second) < 30):
         return None
     remark = f"{prefix} {suffix}"
-    if not patterns.is_harmless_reason(patterns.DECISION.sub(" ", remark, count=1)):
+    if not patterns.is_final_qualifier(patterns.DECISION.sub(" ", remark, count=1)):
         return None
     return Score(int(first), int(second), _find_letter(remark))
 
@@ -140,7 +140,7 @@ def _find_subjects(rows: pd.DataFrame) -> pd.Series:
     return subjects
 
 
-def _check_order(rows: pd.DataFrame, lead: pd.Series, is_log: bool) -> None:
+def _validate_order(rows: pd.DataFrame, lead: pd.Series, is_log: bool) -> None:
     """Raise InputError if the scores are sorted by size, so that they do not say who won."""
     exception_count = min((lead > 0).sum(), (lead < 0).sum())
     if len(rows) >= MIN_ORDERED_GAME_COUNT and exception_count <= len(rows) // GAMES_PER_EXCEPTION:

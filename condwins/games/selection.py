@@ -1,4 +1,4 @@
-"""Selection of rows, and the check that the selected games are one regular season."""
+"""Selection of rows, and validation that the selected games are one regular season."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -62,8 +62,10 @@ def build_selection_error(
     )
 
 
-def check_one_season(games: pd.DataFrame, headings: Mapping[str, str], latest: bool) -> None:
-    """Raise ReadError for a mix of seasons, and propose the modal season or the ``latest`` one.
+def validate_single_season(
+    games: pd.DataFrame, headings: Mapping[str, str], prefer_latest: bool
+) -> None:
+    """Raise ReadError for a mix of seasons. Propose the modal one, unless ``prefer_latest``.
 
     ``headings`` has the heading of each role to check. The dates have the role ``dated_season``.
     """
@@ -72,7 +74,7 @@ def check_one_season(games: pd.DataFrame, headings: Mapping[str, str], latest: b
         values = games[role][games[role] != ""]
         # One season can span two calendar years.
         if values.nunique() > 1 and not (role == "year" and dated_count == 1):
-            proposal = [values.max() if latest else values.mode()[0]]
+            proposal = [values.max() if prefer_latest else values.mode()[0]]
             problem = "several seasons are mixed"
             raise build_selection_error(games, role, headings[role], proposal, problem)
         if role == "season" and len(values) == len(games):
@@ -89,7 +91,9 @@ def check_one_season(games: pd.DataFrame, headings: Mapping[str, str], latest: b
             )
 
 
-def check_game_types(games: pd.DataFrame, headings: Mapping[str, str], is_gameinfo: bool) -> None:
+def validate_game_types(
+    games: pd.DataFrame, headings: Mapping[str, str], is_gameinfo: bool
+) -> None:
     """Raise ReadError unless each type column in ``headings`` is constant or all regular."""
     for column, heading in headings.items():
         if (role := column.partition(":")[0]) not in patterns.TYPE_ROLES:
@@ -114,16 +118,16 @@ def check_game_types(games: pd.DataFrame, headings: Mapping[str, str], is_gamein
             raise build_selection_error(games, column, heading, sorted(proposal), problem)
 
 
-def check_remarks(games: pd.DataFrame, heading: str | None) -> None:
+def validate_remarks(games: pd.DataFrame, heading: str | None) -> None:
     """Raise ReadError if the column ``heading`` marks only some games as void or out of season."""
     if heading is None:
         return
     remarks = set(games["remark"].unique())
     is_excluding = patterns.EXCLUDING_REMARK.match
-    harmless = {remark for remark in remarks if not is_excluding(text.normalize_case(remark[:200]))}
-    if harmless and harmless != remarks:
+    accepted = {remark for remark in remarks if not is_excluding(text.normalize_case(remark[:200]))}
+    if accepted and accepted != remarks:
         problem = "a game with this remark counts only if selected"
-        raise build_selection_error(games, "remark", heading, sorted(harmless), problem)
+        raise build_selection_error(games, "remark", heading, sorted(accepted), problem)
 
 
 def _infer_regular_types(games: pd.DataFrame, column: str) -> set[str]:

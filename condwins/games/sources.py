@@ -17,7 +17,9 @@ def load_sources(sources: list[object], encoding: str | None) -> NamedSheets:
     """Return the name and the sheets of each source. A directory's files are its sheets."""
     if not sources:
         raise InputError("source is empty. Pass a path or a DataFrame.")
-    name_counts = Counter(Path(x).name for x in sources if isinstance(x, str | os.PathLike))
+    name_counts = Counter(
+        Path(source).name for source in sources if isinstance(source, str | os.PathLike)
+    )
     loaded: NamedSheets = []
     for number, source in enumerate(sources, 1):
         if isinstance(source, pd.DataFrame):
@@ -41,8 +43,10 @@ def _read_directory(directory: Path, name: str, encoding: str | None) -> list[sh
     ]
     if not paths:
         raise InputError(f"{directory} is a directory with no CSV, text or xlsx file. Name a file.")
-    sheets.check_size(name, len(paths), sheets.MAX_ZIPPED_FILES, "files")
-    sheets.check_size(name, sum(path.stat().st_size for path in paths), sheets.MAX_BYTES, "bytes")
+    sheets.validate_size(name, len(paths), sheets.MAX_ZIPPED_FILES, "files")
+    sheets.validate_size(
+        name, sum(path.stat().st_size for path in paths), sheets.MAX_BYTES, "bytes"
+    )
     return [
         replace(sheet, title=sheet.name)
         for path in paths

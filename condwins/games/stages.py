@@ -12,12 +12,12 @@ from condwins.games.columns import find_role
 from condwins.games.duplicates import deduplicate_games, deduplicate_logs, drop_resumed_games
 from condwins.games.header import Header
 from condwins.games.missing_header import NoHeaderError
-from condwins.games.renames import check_renames
+from condwins.games.renames import describe_renames
 from condwins.games.rows import ParsedSheet, Selection, parse_sheets
 from condwins.games.scorelines import count_excluded_games
 from condwins.games.scores import split_scores
 from condwins.games.sources import NamedSheets
-from condwins.games.subtitles import check_subtitles
+from condwins.games.subtitles import validate_subtitles
 from condwins.games.titles import add_teams
 from condwins.messages import format_count, format_list, format_quoted_list, quote_text
 from condwins.records.validation import GAME_COLUMNS, MAX_GAMES
@@ -41,13 +41,13 @@ def read_season(
     requested = {str(name): _normalize_values(values) for name, values in where.items()}
     label = format_list((name for name, _ in named_sheets), 1)
     notes: list[str] = []
-    parts = _parse_parts(named_sheets, _parse_roles(columns), requested, label, notes)
-    summary = _summarize_parts(parts)
-    header = parts[0].header
-    headings = {**part.header.headings for part in parts}
-    checked = _get_checked_headings(headings, requested)
+    parsed_sheets = _parse_sources(named_sheets, _parse_roles(columns), requested, label, notes)
+    summary = _summarize_sheets(parsed_sheets)
+    header = parsed_sheets[0].header
+    headings = {**parsed.header.headings for parsed in parsed_sheets}
+    validated = _get_headings_to_validate(headings, requested)
 
-    all_rows = pd.concat([part.rows for part in parts], ignore_index=True).fillna("")
+    all_rows = pd.concat([parsed.rows for parsed in parsed_sheets], ignore_index=True).fillna("")
     if all_rows.empty:
         raise InputError(f"{label} has a header and no games. Add a row for each game.")
     for role in headings.keys() - {"date", *patterns.LAYOUT_ROLES}:
@@ -59,18 +59,19 @@ def read_season(
     if header.has_own_runs_only and "opponent" not in headings:
         rows = rows.assign(away="")
     rows = names.unify_spellings(rows, header.is_log, label, notes)
-    classified = outcomes.classify_rows(rows, checked.get("status"), notes)
+    classified = outcomes.classify_rows(rows, validated.get("status"), notes)
     games = classified[classified["state"] == patterns.FINAL]
     if games.empty:
         raise InputError(f"{label} has no finished game with a score. {summary}")
     if through and len(undated := games[games["iso_date"] == ""]):
         problem = f"{text.format_location(undated)}: the game has no readable date with a year."
         raise ReadError(problem, "Give it one, or omit {}.", {"through": None})
-    selection.check_one_season(games, checked, through is not None)
-    selection.check_game_types(games, checked, headings.get("away") == "visteam")
-    selection.check_remarks(games, checked.get("remark"))
-    check_subtitles(all_rows, games, rows.index.difference(classified.index))
-    sheets.check_size(label, len(games), MAX_GAMES * (2 if header.is_log else 1), "rows of games")
+    selection.validate_single_season(games, validated, through is not None)
+    selection.validate_game_types(games, validated, headings.get("away") == "visteam")
+    selection.validate_remarks(games, validated.get("remark"))
+    validate_subtitles(all_rows, games, rows.index.difference(classified.index))
+    max_row_count = MAX_GAMES * (2 if header.is_log else 1)
+    sheets.validate_size(label, len(games), max_row_count, "rows of games")
 
     if header.has_own_runs_only:
         games = logs.join_sides(games, "opponent" in headings)
@@ -82,8 +83,10 @@ def read_season(
     # A postponed or suspended game that was completed later, under the same id, is not excluded.
     is_completed = classified["id"].isin(set(games["id"]) - {""})
     season = _build_season(games, classified[~is_completed], header.is_log, label, notes)
-    notes += check_renames(games, header.is_log and not header.has_own_runs_only)
-    notes += names.check_team_names(season) + ([] if header.is_log else names.check_venues(games))
+    notes += describe_renames(games, header.is_log and not header.has_own_runs_only)
+    notes += names.describe_team_names(season)
+    if not header.is_log:
+        notes += names.describe_venues(games)
     game_count = format_count(int(season.games.sum()), "decided game")
     size = f"Found {game_count} among {len(season.teams):,} teams."
     return replace(season, notes=(summary, size, *season.notes, *notes))
@@ -113,42 +116,43 @@ def _parse_roles(columns: Mapping[str, str]) -> dict[str, str]:
     return roles
 
 
-def _parse_parts(
+def _parse_sources(
     named_sheets: NamedSheets,
     roles: Mapping[str, str],
     where: Selection,
     label: str,
     notes: list[str],
 ) -> list[ParsedSheet]:
-    """Return the sheets that hold games, from every source."""
-    parts: list[ParsedSheet] = []
+    """Return the sheets that contain games, from every source."""
+    parsed_sheets: list[ParsedSheet] = []
     errors: list[NoHeaderError] = []
     for name, source_sheets in named_sheets:
         try:
-            parts += parse_sheets(name, source_sheets, roles, where, notes)
+            parsed_sheets += parse_sheets(name, source_sheets, roles, where, notes)
         except NoHeaderError as error:
             errors.append(error)
-        sheets.check_size(label, sum(len(part.rows) for part in parts), sheets.MAX_ROWS, "rows")
-    if errors and parts:
+        row_count = sum(len(parsed.rows) for parsed in parsed_sheets)
+        sheets.validate_size(label, row_count, sheets.MAX_ROWS, "rows")
+    if errors and parsed_sheets:
         raise InputError(f"{errors[0].problem} Omit it, or give it the other files' headings.")
     if errors:
         raise errors[0]
-    return add_teams(parts)
+    return add_teams(parsed_sheets)
 
 
-def _get_checked_headings(headings: Mapping[str, str], where: Selection) -> dict[str, str]:
-    """Return the headings to check by role. Selecting by a column accepts any mix of its values."""
+def _get_headings_to_validate(headings: Mapping[str, str], where: Selection) -> dict[str, str]:
+    """Return the headings by role, except those in ``where``, whose values may be mixed."""
     selected = set(map(text.extract_alphanumeric, where))
-    checked = {
+    validated = {
         role: name
         for role, name in headings.items()
         if text.extract_alphanumeric(name) not in selected
     }
     if "season" in selected:
-        checked.pop("season", None)
-    elif all(role in checked for role in ("season", "year") if role in headings):
-        checked["dated_season"] = "season"
-    return checked
+        validated.pop("season", None)
+    elif all(role in validated for role in ("season", "year") if role in headings):
+        validated["dated_season"] = "season"
+    return validated
 
 
 def _get_other_layout(header: Header) -> Arguments:
@@ -164,30 +168,31 @@ def _get_row_kind(header: Header) -> object:
     return header.layout if header.has_own_runs_only else header.is_log
 
 
-def _summarize_parts(parts: list[ParsedSheet]) -> str:
-    """Return the note on encodings and roles. Raise if the parts could count a game twice."""
+def _summarize_sheets(parsed_sheets: list[ParsedSheet]) -> str:
+    """Return the note on encodings and roles. Raise if the sheets could count a game twice."""
     sources: dict[str, list[str]] = {}
     names_by_hash: dict[int, str] = {}
-    for part in parts:
-        name, header = part.sheet.name, part.header
-        if _get_row_kind(header) != _get_row_kind(parts[0].header):
+    first = parsed_sheets[0]
+    for parsed in parsed_sheets:
+        name, header = parsed.sheet.name, parsed.header
+        if _get_row_kind(header) != _get_row_kind(first.header):
             raise InputError(
-                f"{parts[0].sheet.name} and {name} have different layouts, such as a row for each "
+                f"{first.sheet.name} and {name} have different layouts, such as a row for each "
                 "game and a row for each side, so a game could count twice. Use one layout."
             )
-        if len(parts) > 1 and len(part.rows):
-            content = part.rows.filter([*GAME_COLUMNS, "date", "id", "season", "year"]).to_numpy()
+        if len(parsed_sheets) > 1 and len(parsed.rows):
+            content = parsed.rows.filter([*GAME_COLUMNS, "date", "id", "season", "year"]).to_numpy()
             if (key := hash(tuple(content.ravel()))) in names_by_hash:
-                raise InputError(f"{names_by_hash[key]} and {name} hold the same games. Omit one.")
+                raise InputError(f"{names_by_hash[key]} and {name} have the same games. Omit one.")
             names_by_hash[key] = name
         roles = ", ".join(
             f"{quote_text(heading)} as {role.partition(':')[0]}"
             for role, heading in header.headings.items()
             if role in header.layout or role not in GAME_COLUMNS + patterns.LOG_COLUMNS
         )
-        encoding = f" ({part.sheet.encoding.lower()})" if part.sheet.encoding else ""
+        encoding = f" ({parsed.sheet.encoding.lower()})" if parsed.sheet.encoding else ""
         sources.setdefault(f"{encoding}: {roles}.", []).append(name)
-    return " ".join(f"Read {format_list(group, 1)}{key}" for key, group in sources.items())
+    return " ".join(f"Read {format_list(files, 1)}{key}" for key, files in sources.items())
 
 
 def _build_season(
@@ -195,12 +200,13 @@ def _build_season(
 ) -> Season:
     """Build the season, with a note for each state in ``rows`` that excludes a game."""
     is_forfeit, is_tie = games["outcome"] == patterns.FORFEITED, games["outcome"] == "tied"
-    mean_score, unsuited = games[list(GAME_COLUMNS[2:])].to_numpy().mean(), []
+    mean_score = games[list(GAME_COLUMNS[2:])].to_numpy().mean()
+    reasons = []
     if mean_score > MAX_MEAN_SCORE:
-        unsuited.append(f"a side averages {mean_score:.0f} a game, as in basketball")
+        reasons.append(f"a side averages {mean_score:.0f} a game, as in basketball")
     if is_tie.mean() > MAX_TIED_FRACTION and is_tie.sum() >= 3:
-        unsuited.append(f"{is_tie.mean():.0%} of the games were tied, as in football")
-    warnings = [f"A baseball model does not suit these scores: {reason}." for reason in unsuited]
+        reasons.append(f"{is_tie.mean():.0%} of the games were tied, as in football")
+    warnings = [f"A baseball model does not suit these scores: {reason}." for reason in reasons]
     games = games.assign(home_runs=games["home_runs"].mask(is_tie, games["away_runs"]))
     try:
         season = Season.from_games(games[~is_forfeit], label)

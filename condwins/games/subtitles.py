@@ -1,4 +1,4 @@
-"""The check that no game lies under a subtitle that may end the regular season."""
+"""Validation that no game lies under a subtitle that may end the regular season."""
 
 import re
 from collections.abc import Collection
@@ -11,8 +11,8 @@ from condwins.messages import quote_text
 from condwins.tabular import text
 
 
-def check_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Index) -> None:
-    """Raise InputError if one of ``games`` is under a subtitle not known to be harmless.
+def validate_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Index) -> None:
+    """Raise InputError if one of ``games`` is under a subtitle not known to be in season.
 
     Args:
         rows: Every row, before selection, since a subtitle has no season or type to select by.
@@ -22,10 +22,10 @@ def check_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Index) 
     is_subtitle = (rows["comment"] != "") | rows.index.isin(skipped)
     if not is_subtitle.any():
         return
-    # A section is a run of subtitles, and the games up to the next subtitle or sheet.
+    # A section is consecutive subtitles, and the games up to the next subtitle or sheet.
     is_start = is_subtitle & ~is_subtitle.shift(fill_value=False)
     sections = (is_start | (rows["source"] != rows["source"].shift())).cumsum()
-    if sections[games.index].nunique() == 1:  # Every game is of one kind, whichever that is.
+    if sections[games.index].nunique() == 1:  # Every game has the same type.
         return
     subtitles = rows[is_subtitle & sections.isin(sections[games.index])]
     teams = {*map(text.normalize_case, {*games["home"].unique(), *games["away"].unique()})}
@@ -33,7 +33,7 @@ def check_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Index) 
     for index, row in subtitles.drop_duplicates(["comment", "home", "away"]).iterrows():
         content = row["comment"] or text.normalize_whitespace(f"{row['home']} {row['away']}")
         is_bye = bool({text.normalize_case(row["home"]), text.normalize_case(row["away"])} & teams)
-        if not _is_harmless(content, team_words, is_bye):
+        if not _is_in_season(content, team_words, is_bye):
             raise InputError(
                 f"{text.format_location(subtitles.loc[[index]])}: the games under "
                 f"{quote_text(content)} may not be of the regular season. Delete them, or "
@@ -41,7 +41,7 @@ def check_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Index) 
             )
 
 
-def _is_harmless(subtitle: str, team_words: Collection[str], is_bye: bool) -> bool:
+def _is_in_season(subtitle: str, team_words: Collection[str], is_bye: bool) -> bool:
     """Return whether ``subtitle`` is only a date, a week, a team or a remark on the source."""
     subtitle = text.normalize_case(subtitle[:200])
     if patterns.REMARK.match(subtitle):

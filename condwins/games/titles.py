@@ -15,27 +15,27 @@ from condwins.tabular.errors import ReadError
 MIN_ABBREVIATION_LENGTH = 3
 
 
-def add_teams(parts: list[ParsedSheet]) -> list[ParsedSheet]:
+def add_teams(parsed_sheets: list[ParsedSheet]) -> list[ParsedSheet]:
     """Fill in the team of each such log, spelled as its opponents' logs spell it."""
-    if all(part.header.layout[0] != "opponent" for part in parts):
-        return parts
-    opponents = [_get_opponents(part.rows) for part in parts]
+    if all(parsed.header.layout[0] != "opponent" for parsed in parsed_sheets):
+        return parsed_sheets
+    opponents = [_get_opponents(parsed.rows) for parsed in parsed_sheets]
     all_teams = {key: name for names in opponents for key, name in names.items()}
     completed = []
     is_out_of_season = {}
-    for part, own_opponents in zip(parts, opponents, strict=True):
-        if part.header.layout[0] == "opponent" and len(part.rows):
+    for parsed, own_opponents in zip(parsed_sheets, opponents, strict=True):
+        if parsed.header.layout[0] == "opponent" and len(parsed.rows):
             candidates = {key: all_teams[key] for key in all_teams.keys() - own_opponents.keys()}
-            titles = part.sheet.title, part.sheet.name
+            titles = parsed.sheet.title, parsed.sheet.name
             team = next(filter(None, (_find_team(title, candidates) for title in titles)), None)
             if team is None:
-                raise _explain_missing_team(part.sheet.name, len(parts))
-            remainder = text.extract_alphanumeric(part.sheet.title or part.sheet.name)
+                raise _build_missing_team_error(parsed.sheet.name, len(parsed_sheets))
+            remainder = text.extract_alphanumeric(parsed.sheet.title or parsed.sheet.name)
             remainder = remainder.replace(text.extract_alphanumeric(team), "")
-            is_out_of_season[part.sheet.name] = bool(patterns.OUT_OF_SEASON.search(remainder))
-            teams = part.rows["comment"].map({"": team})
-            part = replace(part, rows=part.rows.assign(home=teams.fillna("")))
-        completed.append(part)
+            is_out_of_season[parsed.sheet.name] = bool(patterns.OUT_OF_SEASON.search(remainder))
+            teams = parsed.rows["comment"].map({"": team})
+            parsed = replace(parsed, rows=parsed.rows.assign(home=teams.fillna("")))
+        completed.append(parsed)
     if len(set(is_out_of_season.values())) > 1:
         name = max(is_out_of_season, key=is_out_of_season.__getitem__)
         raise InputError(f"{name} may not be of the regular season. Remove it, or rename it.")
@@ -67,7 +67,7 @@ def _find_team(title: str, candidates: Mapping[str, str]) -> str | None:
     return candidates[matches[0]] if len(matches) == 1 else None
 
 
-def _explain_missing_team(sheet_name: str, sheet_count: int) -> ReadError:
+def _build_missing_team_error(sheet_name: str, sheet_count: int) -> ReadError:
     if sheet_count == 1:
         problem = f"{sheet_name} has no recognised column for team."
         advice = "If it is one team's log, give every team's, each named after its team."

@@ -50,11 +50,14 @@ def compare_losses(
         team_counts: The number of teams in each season.
         root: Whether to compare the means' square roots, as for RMSE.
     """
-    power, team_count = 0.5 if root else 1, team_counts.sum()
+    power = 0.5 if root else 1
+    team_count = team_counts.sum()
     methods = losses, baseline_losses
-    mean, baseline_mean = ((x.sum() / team_count) ** power for x in methods)
-    first, second = (((x.sum() - x) / (team_count - team_counts)) ** power for x in methods)
-    variance = (len(team_counts) - 1) * np.var(first - second)
+    mean, baseline_mean = ((sums.sum() / team_count) ** power for sums in methods)
+    replicates, baseline_replicates = (
+        ((sums.sum() - sums) / (team_count - team_counts)) ** power for sums in methods
+    )
+    variance = (len(team_counts) - 1) * np.var(replicates - baseline_replicates)
     return float(mean - baseline_mean), float(np.sqrt(variance))
 
 
@@ -68,7 +71,8 @@ def compute_metrics(teams: pd.DataFrame) -> pd.Series:
         within 1.96 standard deviations.
     """
     residuals = teams["wins"] - teams["expected_wins"]
-    baseline_residuals, seasons = teams["wins"] - pythagenpat(teams), teams["season"]
+    baseline_residuals = teams["wins"] - pythagenpat(teams)
+    seasons = teams["season"]
     difference, difference_se = compare_losses(
         (residuals**2).groupby(seasons).sum(),
         (baseline_residuals**2).groupby(seasons).sum(),

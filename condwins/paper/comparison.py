@@ -111,7 +111,8 @@ def _compute_rank_sum_bounds(
 ) -> tuple[IntArray, IntArray]:
     """Return each team's minimum and maximum rank sum, if teams within ``tolerance`` may swap."""
     values = excess_wins.to_numpy()
-    leads = values[:, None, :] - values[:, :, None]  # Shape (season, team, other team).
-    is_ahead, may_be_ahead = leads > tolerance, leads >= -tolerance
-    # may_be_ahead includes the team itself, which supplies the 1 at which ranks start.
-    return len(values) + is_ahead.sum(axis=(0, 2)), may_be_ahead.sum(axis=(0, 2))
+    differences = values[:, None, :] - values[:, :, None]  # Shape (season, team, other team).
+    is_greater = differences > tolerance
+    may_be_greater = differences >= -tolerance
+    # may_be_greater includes the team itself, which supplies the 1 at which ranks start.
+    return len(values) + is_greater.sum(axis=(0, 2)), may_be_greater.sum(axis=(0, 2))

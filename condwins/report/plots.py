@@ -59,7 +59,8 @@ def plot_league(table: pd.DataFrame, distribution: pd.DataFrame, title: str) -> 
 
 def plot_team(row: pd.Series, detail: pd.DataFrame, title: str) -> Figure:
     """Plot the distribution ``detail`` of the team in ``row``, with its observed wins marked."""
-    likely = detail.loc[(detail["probability"] > 1e-4) | detail["observed"], "wins"]
+    shown_wins = detail.loc[(detail["probability"] > 1e-4) | detail["observed"], "wins"]
+    limits = shown_wins.min() - 1, shown_wins.max() + 1
     with use_plain_text():
         figure, axes = plt.subplots()
         axes.bar(detail["wins"], detail["probability"], color=style.CHAIN, alpha=0.55)
@@ -67,7 +68,7 @@ def plot_team(row: pd.Series, detail: pd.DataFrame, title: str) -> Figure:
         actual = f"Actual: {row['wins']} (percentile {row['percentile']:.3f})"
         axes.axvline(row["expected_wins"], color=style.EXACT, linestyle=":", label=expected)
         axes.axvline(row["wins"], color=style.OBSERVED, linewidth=3, label=actual)
-        axes.set(xlabel="Wins", ylabel="Probability", xlim=(likely.min() - 1, likely.max() + 1))
+        axes.set(xlabel="Wins", ylabel="Probability", xlim=limits)
         axes.set_title(f"{_truncate_name(row['name'])}\n{title}")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         figure.legend(loc="outside lower center", ncols=2)

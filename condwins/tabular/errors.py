@@ -21,10 +21,10 @@ class ReadError(InputError):
 
     Attributes:
         problem: The cause and its location.
-        advice: A sentence in which ``{}`` stands for ``arguments``.
+        advice: A sentence in which ``{}`` is the placeholder for ``arguments``.
         arguments: Keyword arguments of ``read_games``. A value of None only names the parameter.
         candidates: Additional arguments that might resolve the problem, the most plausible first.
-        remedy: Additional arguments with which the source was in fact read, or None.
+        remedy: Additional arguments with which the source was read successfully, or None.
     """
 
     problem: str

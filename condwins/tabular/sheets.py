@@ -74,7 +74,7 @@ class Sheet:
         return iter(self.read_rows())
 
 
-def check_size(name: str, count: int, limit: int, unit: str) -> None:
+def validate_size(name: str, count: int, limit: int, unit: str) -> None:
     """Raise InputError if the source ``name`` has more than ``limit`` of ``unit``."""
     if count > limit:
         remedy = "Save only the required rows in a CSV file."
@@ -83,8 +83,8 @@ def check_size(name: str, count: int, limit: int, unit: str) -> None:
 
 def convert_frame(frame: pd.DataFrame, name: str) -> Sheet:
     """Return ``frame`` as a sheet. Rows are numbered by label, or by position if labels repeat."""
-    check_size(name, len(frame), MAX_ROWS, "rows")
-    check_size(name, frame.size, MAX_CELLS, "cells")
+    validate_size(name, len(frame), MAX_ROWS, "rows")
+    validate_size(name, frame.size, MAX_CELLS, "cells")
     labels = frame.index if frame.index.is_unique else range(len(frame))
     if levels := [level for level in frame.index.names if level and level not in frame.columns]:
         frame = frame.reset_index(levels)
@@ -107,14 +107,14 @@ def read_sheets(path: Path, name: str, encoding: str | None = None) -> list[Shee
             raise InputError(f"{path} is a directory. Name the files in it instead.") from None
         reason = getattr(error, "strerror", error)
         raise InputError(f"Cannot read {path}: {reason}. Check the path.") from None
-    check_size(name, len(data), MAX_BYTES, "bytes")
+    validate_size(name, len(data), MAX_BYTES, "bytes")
     if data.startswith(b"PK\x03\x04"):
         return _read_zip(data, name, encoding)
     for signature, description in UNSUPPORTED_SIGNATURES.items():
         if re.match(signature, data):
             problem = f"{name} is {description}, which condwins does not read."
             raise InputError(f"{problem} {SAVE_AS} read_games also accepts a pandas DataFrame.")
-    check_size(name, _count_lines(data), MAX_ROWS, "lines")
+    validate_size(name, _count_lines(data), MAX_ROWS, "lines")
     return _read_text(data, name, encoding)
 
 
@@ -129,11 +129,11 @@ def _wrap_parse_errors(name: str) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except Exception as error:
-        raise InputError(f"{name} is damaged or has a password ({error}). {SAVE_AS}") from None
+        raise InputError(f"{name} is corrupt or encrypted ({error}). {SAVE_AS}") from None
 
 
 def _read_zip(data: bytes, name: str, encoding: str | None) -> list[Sheet]:
-    check_size(name, data.count(b"PK\x01\x02"), MAX_ZIPPED_FILES, "zipped files")
+    validate_size(name, data.count(b"PK\x01\x02"), MAX_ZIPPED_FILES, "zipped files")
     with _wrap_parse_errors(name):
         archive = zipfile.ZipFile(io.BytesIO(data))
     names = set(archive.namelist())
@@ -141,7 +141,7 @@ def _read_zip(data: bytes, name: str, encoding: str | None) -> list[Sheet]:
         raise InputError(f"{name} is a type of document that condwins does not read. {SAVE_AS}")
     is_workbook = "[Content_Types].xml" in names
     size = sum(member.file_size for member in archive.infolist())
-    check_size(name, size, MAX_MARKUP_BYTES if is_workbook else MAX_BYTES, "bytes unzipped")
+    validate_size(name, size, MAX_MARKUP_BYTES if is_workbook else MAX_BYTES, "bytes unzipped")
     with _wrap_parse_errors(name):
         # Reading only the declared size bounds the memory of a member that understates it.
         members = {
@@ -151,7 +151,7 @@ def _read_zip(data: bytes, name: str, encoding: str | None) -> list[Sheet]:
         }
     if is_workbook:
         return _read_workbook(data, b"".join(members.values()), name)
-    check_size(name, sum(map(_count_lines, members.values())), MAX_ROWS, "lines")
+    validate_size(name, sum(map(_count_lines, members.values())), MAX_ROWS, "lines")
     return [
         *_read_text(member, f"{name} ({title})", encoding, title)
         for title, member in members.items()
@@ -160,10 +160,10 @@ def _read_zip(data: bytes, name: str, encoding: str | None) -> list[Sheet]:
 
 
 def _read_workbook(data: bytes, xml: bytes, name: str) -> list[Sheet]:
-    check_size(name, xml.count(b"row>"), MAX_MARKUP_ROWS, "rows in a workbook")
-    check_size(name, xml.count(b"<c"), MAX_MARKUP_CELLS, "cells in a workbook")
+    validate_size(name, xml.count(b"row>"), MAX_MARKUP_ROWS, "rows in a workbook")
+    validate_size(name, xml.count(b"<c"), MAX_MARKUP_CELLS, "cells in a workbook")
     if b"<!ENTITY" in xml:
-        raise InputError(f"{name} defines XML entities, which no spreadsheet does. {SAVE_AS}")
+        raise InputError(f"{name} defines XML entities, which are not supported. {SAVE_AS}")
     is_stale = b"fullCalcOnLoad" in xml and not NONZERO_FORMULA.search(xml)
     has_values = b"</f>" not in xml or not (is_stale or EMPTY_FORMULA.search(xml))
     grids: dict[str, list[Row]] = {}
@@ -180,7 +180,7 @@ def _read_workbook(data: bytes, xml: bytes, name: str) -> list[Sheet]:
                     cells = [UNCALCULATED if cell.startswith("=") else cell for cell in cells]
                 if cells:
                     grid.append((number, cells))
-    check_size(name, cell_count, MAX_MARKUP_CELLS, "cells in a workbook")
+    validate_size(name, cell_count, MAX_MARKUP_CELLS, "cells in a workbook")
     return _build_sheets(name, grids)
 
 
@@ -192,7 +192,7 @@ def _build_sheets(name: str, grids: dict[str, list[Row]], encoding: str = "") ->
 
 
 def _detect_encoding(data: bytes) -> str | None:
-    # Repeated ASCII text would drown the few bytes that distinguish the encodings.
+    # ASCII cells are the same in the 8-bit encodings, so only distinct non-ASCII cells are sampled.
     lines = (line for line in data.splitlines() if not line.isascii())
     cells = (cell for line in lines for cell in re.split(rb'[,;\t"]', line) if not cell.isascii())
     sample = data if b"\0" in data else b" ".join(dict.fromkeys(cells))
@@ -210,7 +210,7 @@ def _read_text(data: bytes, name: str, encoding: str | None, title: str = "") ->
     except UnicodeError as error:
         raise ReadError(f"{name}: {error}.", "Correct {}.", {"encoding": None}) from None
     if re.match(r"\s*<(!|\?xml|html|head|meta|body|div|table)", text, re.IGNORECASE):
-        check_size(name, len(data), MAX_MARKUP_BYTES, "bytes in a web page")
+        validate_size(name, len(data), MAX_MARKUP_BYTES, "bytes in a web page")
         return _build_sheets(name, _parse_html(text, name), encoding)
 
     def score_delimiter(delimiter: str) -> tuple[int, int]:
@@ -218,7 +218,7 @@ def _read_text(data: bytes, name: str, encoding: str | None, title: str = "") ->
         return sum(width >= 3 for width in widths), sum(widths)
 
     delimiter = max(",;\t|", key=score_delimiter)
-    check_size(name, text.count(delimiter), MAX_CELLS, "cells")
+    validate_size(name, text.count(delimiter), MAX_CELLS, "cells")
     read_rows = partial(_parse_delimited, data, encoding, delimiter, name)
     return [Sheet(name, read_rows, title, "line", encoding, delimiter, data)]
 
@@ -263,7 +263,7 @@ class _GridParser(HTMLParser):
             self.span = int(span) if re.fullmatch("[1-9][0-9]{0,2}", span) else 1
             self.grids[-1][-1] += [""] * self.span
             self.cell_count += self.span
-            check_size(self.name, self.cell_count, MAX_MARKUP_CELLS, "cells in a web page")
+            validate_size(self.name, self.cell_count, MAX_MARKUP_CELLS, "cells in a web page")
 
     def handle_endtag(self, tag: str) -> None:
         if tag in ("td", "th", "tr", "table"):
@@ -276,8 +276,10 @@ class _GridParser(HTMLParser):
 
 def _parse_html(page: str, name: str) -> dict[str, list[Row]]:
     tags = page.lower()
-    check_size(name, tags.count("<tr"), MAX_MARKUP_ROWS, "rows in a web page")
-    check_size(name, tags.count("<td") + tags.count("<th"), MAX_MARKUP_CELLS, "cells in a web page")
+    validate_size(name, tags.count("<tr"), MAX_MARKUP_ROWS, "rows in a web page")
+    validate_size(
+        name, tags.count("<td") + tags.count("<th"), MAX_MARKUP_CELLS, "cells in a web page"
+    )
     parser = _GridParser(name)
     parser.feed(page)
     if not parser.cell_count:

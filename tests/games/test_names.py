@@ -8,8 +8,8 @@ from leagues import simulate_games
 from condwins import Season, load_season
 from condwins.errors import InputError
 from condwins.games import read_games
-from condwins.games.names import check_team_names
-from condwins.games.renames import check_renames
+from condwins.games.names import describe_team_names
+from condwins.games.renames import describe_renames
 
 
 def build_season(meetings):
@@ -20,7 +20,7 @@ def build_season(meetings):
 @pytest.mark.parametrize("misspelling", ["Oters", "Ottesr", "Ötters", "Otters.", "River Otters"])
 def test_misspelt_name_is_reported(misspelling):
     season = build_season([*permutations(["Otters", "Moles", "Yetis"], 2), (misspelling, "Moles")])
-    few, near = check_team_names(season)
+    few, near = describe_team_names(season)
     assert f'Far fewer games than the usual 4: "{misspelling}" (1 game)' in few
     assert f'"{misspelling}"' in near
     assert '"Otters"' in near
@@ -28,13 +28,13 @@ def test_misspelt_name_is_reported(misspelling):
 
 def test_equally_frequent_spellings_are_reported():
     names = ["Red Sox", "RedSox"]
-    (near,) = check_team_names(build_season([(a, b) for a in names for b in ("Moles", "Yetis")]))
+    (near,) = describe_team_names(build_season([(a, b) for a in names for b in ("Moles", "Yetis")]))
     assert '"Red Sox" and "RedSox"' in near
 
 
 def test_similar_names_of_opponents_are_not_reported():
     names = ["Team 1", "Team 2", "Team 11", "Texas", "Texas Tech", "Reds", "Red"]
-    assert check_team_names(build_season(permutations(names, 2))) == []
+    assert describe_team_names(build_season(permutations(names, 2))) == []
 
 
 @pytest.mark.parametrize("year", [1871, 1908, 1990, 2020])
@@ -42,7 +42,7 @@ def test_major_league_season_has_no_warning(year, shared, read_notes):
     notes = read_notes(shared / f"data/retrosheet/gl{year}.zip")
     assert "does not suit" not in notes
     assert "Only ever" not in notes
-    assert not any("nearly match" in note for note in check_team_names(load_season(year)))
+    assert not any("nearly match" in note for note in describe_team_names(load_season(year)))
 
 
 def test_basketball_scores_are_reported(frame, read_notes):
@@ -93,7 +93,7 @@ def test_rename_in_round_robin_is_reported(team_count, day_count, rename_day):
         teams = ["Otters" if day < rename_day else "Newts", *rotation]
         rows += [(f"2024-04-{day + 1:02}", teams[i], teams[-1 - i]) for i in range(team_count // 2)]
         rotation.rotate()
-    (note,) = check_renames(pd.DataFrame(rows, columns=["day", "home", "away"]), False)
+    (note,) = describe_renames(pd.DataFrame(rows, columns=["day", "home", "away"]), False)
     assert '"Otters" and then "Newts"' in note
 
 
@@ -101,7 +101,7 @@ def test_consecutive_leagues_are_not_renamed_teams():
     first, second = schedule_games(6, 10), schedule_games(6, 10, seed=1)
     second[["home", "away"]] += "b"
     second["day"] = second["day"].str.replace("-04-", "-05-")
-    assert check_renames(pd.concat([first, second], ignore_index=True), False) == []
+    assert describe_renames(pd.concat([first, second], ignore_index=True), False) == []
 
 
 def test_alphabetical_sides_are_not_reported_as_venues(shared, read_notes):

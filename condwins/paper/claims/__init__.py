@@ -23,7 +23,7 @@ def check_claims(study: Study) -> dict[str, list[Claim]]:
     Returns:
         The claims on the formulas, the method, the results, the teams and the model.
     """
-    # The paper's Gibbs procedure is single-threaded, so the other topics run beside it.
+    # The paper's Gibbs procedure is single-threaded, so the other topics run concurrently.
     claims = map_in_parallel(
         lambda checks: [check(study) for check in checks], list(CHECKS_BY_TOPIC.values())
     )

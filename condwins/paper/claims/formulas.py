@@ -112,16 +112,20 @@ def check_high_scoring_series(study: Study) -> Claim:
     pmf = binom.pmf(scored, 20, 0.5) * binom.pmf(allowed, 10, 0.5)
     # A game is worth 1 if won, 0 if lost and 1/2 if tied.
     first, second = ((1 + np.sign(lead)) / 2 for lead in (scored - allowed, 10 - scored + allowed))
-    outright, with_coin = pmf[first * second == 1].sum(), (pmf * first * second).sum()
-    given_no_tie = ANNIS.win_distribution(2, 20, 10)[2]
+    win_probability, tiebreak_probability = (
+        pmf[first * second == 1].sum(),
+        (pmf * first * second).sum(),
+    )
+    conditional_probability = ANNIS.win_distribution(2, 20, 10)[2]
     return Claim(
         "twenty-ten",
         "With totals of 20–10, the better team wins both games over 95% of the time.",
-        f"It does {outright:.1%} of the time if runs fall at random, {with_coin:.1%} if a coin "
-        f"then settles a tied game, and {given_no_tie:.1%} among the splits with no tied game.",
-        with_coin > 0.95,
+        f"It does {win_probability:.1%} of the time if runs fall at random, "
+        f"{tiebreak_probability:.1%} if a coin then settles a tied game, and "
+        f"{conditional_probability:.1%} among the splits with no tied game.",
+        tiebreak_probability > 0.95,
         "splits that leave a game tied are discarded",
-        given_no_tie > 0.95,
+        conditional_probability > 0.95,
     )
 
 

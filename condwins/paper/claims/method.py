@@ -22,7 +22,7 @@ from condwins.sampler.gibbs import compute_full_conditional
 from condwins.sampler.graph import ScheduleGraph, build_moves
 from condwins.season import Season
 
-STEP_COUNT = 10_000  # The paper's run length, half of which is burn-in.
+STEP_COUNT = 10_000  # The paper's run length, half of which is warm-up.
 
 
 def check_fiber_size(study: Study) -> Claim:

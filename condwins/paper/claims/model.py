@@ -67,20 +67,20 @@ def check_accuracy(study: Study) -> Claim:
         for result in study.results.values()
     ]
     teams = study.teams.assign(fewer=np.concatenate(probabilities_below))
-    miss_rate = 1 - compute_pit_fraction(teams, 0.025, 0.975)
+    noncoverage = 1 - compute_pit_fraction(teams, 0.025, 0.975)
     correlation = teams["conditional"].corr(teams["runs_scored"] - teams["runs_allowed"])
     # Each limit is three standard errors from the value under a true model.
-    max_miss_rate = 0.05 + 3 * np.sqrt(0.05 * 0.95 / len(teams))
+    max_noncoverage = 0.05 + 3 * np.sqrt(0.05 * 0.95 / len(teams))
     max_correlation = 3 / np.sqrt(len(teams))
     return Claim(
         "accurate",
         "The method accurately describes how wins behave, given run totals.",
-        f"Its 95% intervals miss {miss_rate:.1%} of the team-seasons; we allow "
-        f"{max_miss_rate:.1%}. Its excess wins have a correlation of {correlation:.2f} with runs "
-        f"scored minus runs allowed; we allow ±{max_correlation:.2f}. Its typical error is "
+        f"Its 95% intervals miss {noncoverage:.1%} of the team-seasons; we allow "
+        f"{max_noncoverage:.1%}. Its excess wins have a correlation of {correlation:.2f} with "
+        f"runs scored minus runs allowed; we allow ±{max_correlation:.2f}. Its typical error is "
         f"{compute_rms(teams['conditional']):.2f} wins, against "
         f"{compute_rms(teams['pythagorean']):.2f} for James's formula.",
-        miss_rate < max_miss_rate and abs(correlation) < max_correlation,
+        noncoverage < max_noncoverage and abs(correlation) < max_correlation,
     )
 
 

@@ -44,7 +44,7 @@ def check_strong_team_ranks(study: Study) -> Claim:
             for method in ("conditional", "pythagorean", "horowitz")
         }
     )
-    strong_are_low, weak_are_high = (ranks.loc[strong] > 20).all(), (ranks.loc[weak] <= 10).all()
+    is_in_bottom_ten, is_in_top_ten = (ranks.loc[strong] > 20).all(), (ranks.loc[weak] <= 10).all()
     records_match = fractions[strong].min() > 0.5 > fractions[weak].max()
     rank_text = "; ".join(
         f"{name} {join_with_and(ranks.loc[team])}" for team, name in names.items()
@@ -56,9 +56,9 @@ def check_strong_team_ranks(study: Study) -> Claim:
         f"Their ranks in the conditional, Pythagorean and Horowitz lists: {rank_text}. They won "
         f"{join_with_and(fractions[strong + weak].map('{:.0%}'.format))} of their games. We "
         "require the bottom ten and the top ten.",
-        records_match and strong_are_low.all() and weak_are_high.all(),
+        records_match and is_in_bottom_ten.all() and is_in_top_ten.all(),
         "for the Devil Rays, the conditional list is meant",
-        records_match and strong_are_low.all() and weak_are_high["conditional"],
+        records_match and is_in_bottom_ten.all() and is_in_top_ten["conditional"],
     )
 
 
