@@ -152,7 +152,7 @@ def aggregate_stints(stints: pd.DataFrame, *, by_season: bool = False) -> pd.Dat
     table = groups[["seasons", *RECORD_COLUMNS, "runs_scored", "runs_allowed"]].sum()
     if not by_season:
         table = groups["season"].agg(first_season="min", last_season="max").join(table)
-    # Seasons are independent. One manager's two stints in a season are nearly independent.
+    # Seasons are independent. A manager's two stints in a season are nearly independent.
     distributions = (reduce(np.convolve, group) for _, group in groups["distribution"])
     summaries = list(map(summarize_record, distributions, table["wins"], strict=True))
     table = table.join(pd.DataFrame(summaries, table.index))
@@ -165,7 +165,7 @@ def summarize_record(distribution: FloatArray, wins: int) -> dict[str, float]:
     """Compare ``wins`` with a ``distribution`` over 0, 1, … games."""
     mean, sd, below, at_most = map(float, summarize_distributions(distribution, wins))
     scale = GAMES_PER_SEASON / max(1, len(distribution) - 1)
-    # Each probability is distributed uniformly over ±0.5 wins. The interval then excludes zero exactly
+    # Each probability is uniform over ±0.5 wins. The interval then excludes zero exactly
     # when the mid-percentile is outside 0.025–0.975.
     edges, cumulative = np.arange(len(distribution) + 1) - 0.5, np.append(0, distribution.cumsum())
     low_wins, high_wins = np.interp([0.025, 0.975], cumulative, edges)
