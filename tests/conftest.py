@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from leagues import build_season
 
+from condwins import Season
 from condwins.sampler.kernel import ChainState
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -14,7 +14,7 @@ REFERENCE_LEAGUES = json.loads((Path(__file__).parent / "reference/small_leagues
 
 
 @pytest.fixture(scope="session")
-def shared():
+def source_directory():
     """The directory of source data, which is kept beside the checkout."""
     directory = Path(__file__).parents[2] / "shared"
     if not (directory / "data").is_dir():
@@ -25,7 +25,7 @@ def shared():
 @pytest.fixture(params=REFERENCE_LEAGUES)
 def reference_league(request):
     """A small league on which some sampler is reducible, with independently computed results."""
-    return build_season(request.param["games"]), request.param
+    return Season.from_games(request.param["games"]), request.param
 
 
 @pytest.fixture

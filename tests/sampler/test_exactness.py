@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,7 +11,6 @@ from leagues import (
     ORDINARY,
     RING,
     TIE_TRAP,
-    build_season,
     draw_small_league,
     parse_season,
     simulate_games,
@@ -18,7 +18,6 @@ from leagues import (
 
 from condwins import (
     BatchMeans,
-    InputError,
     ScheduleGraph,
     Season,
     TargetDistribution,
@@ -28,7 +27,10 @@ from condwins import (
     load_season,
     sample,
 )
-from condwins.models.score import ANNIS, is_feasible
+from condwins.defaults import DEFAULT_MCSE
+from condwins.errors import ReducibleChainError
+from condwins.feasibility import is_feasible
+from condwins.models.score import ANNIS
 from condwins.sampler import TunedKernel
 from condwins.sampler.tuned import moves, proposals
 
@@ -44,7 +46,7 @@ def compute_max_z_score(draws, model):
     batches = BatchMeans.from_draws(
         np.dstack([draws.runs, draws.runs**2]) - expected, len(draws.runs[0]) // 20
     )
-    # A table too rare to be drawn may be missed; this floor is one such draw's effect.
+    # A table with probability below 1 / draw_count may have no draw, so add one draw's effect.
     return (abs(batches.mean) / (batches.mcse + exact.runs.max() ** 2 / batches.draw_count)).max()
 
 
@@ -62,19 +64,15 @@ def test_tuned_sampler_matches_enumeration_in_long_run(season, model):
 
 @pytest.mark.parametrize("season", [ORDINARY, RING])
 def test_gibbs_sampler_matches_enumeration(season):
-    assert (
-        compute_max_z_score(sample(season, "annis", draws=10_000, method="gibbs"), "annis")
-        < MAX_Z_SCORE
-    )
+    draws = sample(season, "annis", draws=10_000, method="gibbs")
+    assert compute_max_z_score(draws, "annis") < MAX_Z_SCORE
 
 
 @pytest.mark.parametrize("method", ["tuned", "gibbs"])
 def test_moment_check_detects_wrong_weight(method):
     wrong = replace(ANNIS, dispersion=0.05)
-    assert (
-        compute_max_z_score(sample(ORDINARY, wrong, draws=100_000, method=method), "annis")
-        > MAX_Z_SCORE
-    )
+    draws = sample(ORDINARY, wrong, draws=100_000, method=method)
+    assert compute_max_z_score(draws, "annis") > MAX_Z_SCORE
 
 
 def test_moment_check_detects_reducible_chain(no_excursions):
@@ -86,22 +84,24 @@ def test_moment_check_detects_wrong_hastings_ratio(monkeypatch, no_excursions):
         slots, *rest = proposals.build_slot_lookup(sds)
         return slots._replace(log_counts=slots.log_counts / 2), *rest
 
-    # Worms would hide the bias, so the moves on fixed cycles are tested without them.
+    # Worms would reduce the bias, so the moves on fixed cycles are tested without them.
     assert compute_max_z_score(sample(ORDINARY, "annis", draws=10_000), "annis") < MAX_Z_SCORE
     monkeypatch.setattr(moves, "build_slot_lookup", build_wrong_slots)
     assert compute_max_z_score(sample(ORDINARY, "annis", draws=10_000), "annis") > MAX_Z_SCORE
 
 
-THIN_LEAGUE = parse_season("AB32 BC42 CD52 AE13 ED24 AF23 FG31 GD02")
+SPARSE_LEAGUE = parse_season("AB32 BC42 CD52 AE13 ED24 AF23 FG31 GD02")
 
 
 def sample_with_worms_and_jumps_only(model, **plan_changes):
-    kernel = TunedKernel(ScheduleGraph(THIN_LEAGUE), TargetDistribution(THIN_LEAGUE, model).model)
+    kernel = TunedKernel(
+        ScheduleGraph(SPARSE_LEAGUE), TargetDistribution(SPARSE_LEAGUE, model).model
+    )
     assert kernel._worms.rate > 0
     assert len(kernel._jumps.cells) > 0
     kernel._schedule[:], kernel._excursion_rate = 0, 0.0
     kernel._worms = kernel._worms._replace(**plan_changes)
-    return sample(THIN_LEAGUE, model, method=kernel, draws=40_000)
+    return sample(SPARSE_LEAGUE, model, method=kernel, draws=40_000)
 
 
 @pytest.mark.parametrize("model", ["annis", "calibrated"])
@@ -112,15 +112,15 @@ def test_worms_and_jumps_match_enumeration(model, max_steps_per_cell, monkeypatc
 
 
 def test_moment_check_detects_worm_tilts_that_do_not_cancel():
-    tilts = -(np.linspace(0.5, 1.5, THIN_LEAGUE.runs.size) ** 2)
+    tilts = -(np.linspace(0.5, 1.5, SPARSE_LEAGUE.runs.size) ** 2)
     draws = sample_with_worms_and_jumps_only("annis", tilts=tilts)
     assert compute_max_z_score(draws, "annis") > MAX_Z_SCORE
 
 
 def compute_max_error(season, reference, **options):
     table = analyze(season, "annis", mcse=0.003, **options).table.set_index("team")
-    columns = "expected_wins", "percentile"
-    return max(abs(table.loc[t, c] - reference[c][t]) for c in columns for t in table.index)
+    expected = pd.DataFrame({name: reference[name] for name in ("expected_wins", "percentile")})
+    return (table[expected.columns] - expected).abs().max(axis=None, skipna=False)
 
 
 @pytest.mark.parametrize("enumeration", [True, False])
@@ -128,30 +128,53 @@ def test_analyze_matches_reference_leagues(reference_league, enumeration):
     assert compute_max_error(*reference_league, enumeration=enumeration) < 0.015
 
 
-def test_gibbs_matches_or_rejects_reference_leagues(reference_league):
-    try:
-        assert compute_max_error(*reference_league, method="gibbs") < 0.03
-    except InputError as error:
-        assert 'Use the default method, "tuned"' in str(error)
+# Gibbs must reject these reference leagues, for these reasons, and analyse every other.
+GIBBS_REJECTIONS = {
+    "gibbs-stuck-every-forest": "unreachable",
+    "cycles-stuck-on-ties": "unreachable",
+    "cycles-stuck-on-low-totals": "unreachable",
+    "cycles-stuck-behind-two-infeasible-pairs": "unreachable",
+    "bipartite-schedule": "bottleneck",
+}
 
 
-def test_gibbs_rejects_reducible_and_large_sparse_schedules():
-    with pytest.raises(ValueError, match=r"reaches only \d+ of \d+ possible tables"):
+def test_gibbs_matches_reference_league_unless_listed_as_rejected(reference_league):
+    season, reference = reference_league
+    if reference["name"] in GIBBS_REJECTIONS:
+        with pytest.raises(ReducibleChainError) as caught:
+            analyze(season, "annis", method="gibbs")
+        assert caught.value.reason == GIBBS_REJECTIONS[reference["name"]]
+    else:
+        assert compute_max_error(season, reference, method="gibbs") < 0.03
+
+
+def test_gibbs_rejects_reducible_schedule():
+    with pytest.raises(ReducibleChainError) as caught:
         sample(TIE_TRAP, "annis", method="gibbs")
-    with pytest.raises(ValueError, match="met only once"):
-        analyze(load_season(1875), "annis", method="gibbs")
+    assert caught.value.reason == "unreachable"
+    reachable_count, table_count = caught.value.values
+    assert 0 < reachable_count < table_count == len(enumerate_tables(TIE_TRAP))
+
+
+def test_gibbs_rejects_large_schedule_with_single_game_pair():
+    season = load_season(1875)
+    with pytest.raises(ReducibleChainError) as caught:
+        analyze(season, "annis", method="gibbs")
+    assert caught.value.reason == "single_game"
+    assert season.cell_games[season.cells.index(caught.value.values)] == 1
 
 
 def test_barrier_inside_large_league_is_crossed():
-    # Z never scores, so its games join the two groups without letting a run pass between them.
+    # Z never scores, so its games connect the two leagues, but no move changes both.
     small = [
         (TIE_TRAP.teams[i], TIE_TRAP.teams[j], a, b)
         for (i, j), (a, b) in zip(TIE_TRAP.pairs, TIE_TRAP.runs, strict=True)
     ] + [("A", "Z", 1, 0)]
     large = [*simulate_games(20, 30).itertuples(index=False), ("Team 0", "Z", 3, 0)]
-    exact = enumerate_tables(build_season(small), "annis").expected_wins.drop("Z")
-    table = analyze(build_season(small + large), "annis").table.set_index("team")
-    assert (table["expected_wins"][exact.index] - exact).abs().max() < MAX_Z_SCORE * 0.01
+    exact = enumerate_tables(Season.from_games(small), "annis").expected_wins.drop("Z")
+    table = analyze(Season.from_games(small + large), "annis").table.set_index("team")
+    errors = table["expected_wins"][exact.index] - exact
+    assert errors.abs().max(skipna=False) < MAX_Z_SCORE * DEFAULT_MCSE
 
 
 def test_chain_changes_winner_in_league_of_one_nil_games():
@@ -159,7 +182,7 @@ def test_chain_changes_winner_in_league_of_one_nil_games():
     rng = np.random.default_rng(0)
     games = [(f"{i}", f"{j}", *rng.permutation([1, 0])) for i in range(9) for j in range(i)]
     games[0] = ("1", "0", 2, 0)
-    runs = sample(build_season(games), "annis", draws=50_000).runs
+    runs = sample(Season.from_games(games), "annis", draws=50_000).runs
     assert {*runs[..., 0].ravel()} == {0, 2}
 
 
@@ -167,7 +190,7 @@ def test_chain_changes_winner_in_league_of_one_nil_games():
     ("year", "stints", "method"),
     [(2004, False, "tuned"), (2004, False, "gibbs"), (1875, False, "tuned"), (1946, True, "tuned")],
 )
-def test_every_draw_keeps_both_margins_and_is_feasible(year, stints, method):
+def test_draws_preserve_margins_and_feasibility(year, stints, method):
     season = load_season(year, stints=stints)
     draws = sample(season, draws=200, chains=2, method=method, warm_up=0)
     assert draws.runs.shape == (2, 200, len(draws.cells))

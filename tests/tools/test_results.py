@@ -10,6 +10,7 @@ from leagues import simulate_games
 
 import condwins
 from condwins import formulas, mlb
+from condwins.defaults import DEFAULT_MCSE
 from condwins.inference import managers
 from condwins.inference.metrics import compute_metrics
 from condwins.mlb import read_data
@@ -18,6 +19,12 @@ from condwins.notebook.stored import ERAS, summarize_calibration
 RECORD = ["games", "wins", "runs_scored", "runs_allowed"]
 # Differs from the stored results' seed, so agreement cannot come from identical draws.
 SEED = 2
+# A sample's standard deviation has 1/√2 of the standard error of its mean, and a difference of two
+# runs has √2 times that. It is an upper bound: only the variance between tables is sampled.
+MAX_SD_DIFFERENCE_ERROR = DEFAULT_MCSE
+NOMINAL_COVERAGE = 0.95
+MIN_COVERAGE = 0.92
+UNDERCOVERED_ERA = 1901, 1920
 
 
 def get_stored_rows(year, model):
@@ -29,16 +36,21 @@ def compute_rows(year, model):
     return results.tabulate_result(condwins.analyze(condwins.load_season(year), model, seed=SEED))
 
 
+def get_held_out_rows(first, last):
+    """Return an era's rows of ``calibration.csv``, with constants fitted to the other eras."""
+    fit = "form == 'margins and inequality' and loss == 'log_loss' and fitted_on == 'other eras'"
+    return read_data("calibration").query(f"{fit} and {first} <= season <= {last}")
+
+
 def assert_up_to_date(old, new):
     errors = (old["expected_wins"] - new["expected_wins"]) / np.hypot(
         np.hypot(old["mcse"], new["mcse"]), 1e-4
     )
     assert errors.abs().max(skipna=False) < 5.5
     assert (errors**2).mean() < 2.5
-    # From seed to seed, sd_wins has a standard deviation of 0.003 to 0.005, and 0.01 at the worst.
-    sd_differences = old["sd_wins"] - new["sd_wins"]
-    assert sd_differences.abs().max(skipna=False) < 4 * np.hypot(0.01, 0.01)
-    assert np.sqrt((sd_differences**2).mean()) < 2 * np.hypot(0.005, 0.005)
+    sd_errors = (old["sd_wins"] - new["sd_wins"]) / MAX_SD_DIFFERENCE_ERROR
+    assert sd_errors.abs().max(skipna=False) < 4
+    assert (sd_errors**2).mean() < 1
     np.testing.assert_allclose(old["percentile"], new["percentile"], atol=0.015)
 
 
@@ -88,6 +100,16 @@ def test_comparison_detects_changed_model(parameter, increment):
     changed = replace(model, **{parameter: getattr(model, parameter) + increment})
     with pytest.raises(AssertionError):
         assert_up_to_date(get_stored_rows(2019, "calibrated"), compute_rows(2019, changed))
+
+
+@pytest.mark.parametrize(("team_count", "increment"), [(1, 0.045), (30, 0.011)])
+def test_comparison_detects_changed_sd(team_count, increment):
+    old = get_stored_rows(2019, "calibrated")
+    new = old.copy()
+    assert_up_to_date(old, new)
+    new.loc[: team_count - 1, "sd_wins"] += increment
+    with pytest.raises(AssertionError):
+        assert_up_to_date(old, new)
 
 
 def test_sampled_stints_and_careers_are_up_to_date():
@@ -141,8 +163,8 @@ def test_convert_team_logs_recovers_games():
     )
 
 
-def test_college_results_are_up_to_date(shared):
-    (season,) = results.read_college_seasons(shared / "data/college/division1_1999.csv")
+def test_college_results_are_up_to_date(source_directory):
+    (season,) = results.read_college_seasons(source_directory / "data/college/division1_1999.csv")
     new = results.tabulate_result(condwins.analyze(season, seed=SEED))
     old = read_data("college_results").query("model == 'calibrated' and season == 1999")
     assert old[RECORD].to_numpy().tolist() == new[RECORD].to_numpy().tolist()
@@ -157,26 +179,36 @@ def test_calibrated_rmse_over_all_seasons_is_below_pythagenpat():
 
 
 @pytest.mark.parametrize(("first", "last"), ERAS)
-def test_calibrated_model_is_unbiased_in_each_era(first, last):
+def test_calibrated_model_meets_targets_in_each_era(first, last):
     teams = read_data("team_results").query("model == 'calibrated' and @first <= season <= @last")
     metrics = compute_metrics(teams)
     assert abs(metrics["correlation"]) <= 0.16
     assert metrics["rmse"] <= metrics["pythagenpat"] + 0.04
-    assert metrics["normal_coverage"] >= 0.92
+    assert metrics["normal_coverage"] >= MIN_COVERAGE
 
 
 @pytest.mark.parametrize(("first", "last"), ERAS)
-def test_calibrated_model_is_unbiased_in_each_held_out_era(first, last):
-    in_era = "@first <= season <= @last"
-    teams = read_data("team_results").query(f"model == 'calibrated' and {in_era}")
-    fit = "form == 'margins and inequality' and loss == 'log_loss' and fitted_on == 'other eras'"
-    metrics = summarize_calibration(read_data("calibration").query(f"{fit} and {in_era}"))
+def test_held_out_era_meets_rmse_and_bias_targets(first, last):
+    teams = read_data("team_results").query("model == 'calibrated' and @first <= season <= @last")
+    metrics = summarize_calibration(get_held_out_rows(first, last))
     baseline_rmse = np.sqrt(((teams["wins"] - formulas.pythagenpat(teams)) ** 2).mean())
     assert metrics["rmse"] <= baseline_rmse + 0.04
     assert abs(metrics["correlation"]) <= 0.16
-    # 1901–20 is one team short of the 92% that the other eras reach, as chapter 9 reports.
-    team_count = len(teams)
-    assert round(metrics["normal_coverage"] * team_count) + (first == 1901) >= 0.92 * team_count
+
+
+@pytest.mark.parametrize(("first", "last"), [era for era in ERAS if era != UNDERCOVERED_ERA])
+def test_held_out_coverage_meets_minimum_outside_1901_to_1920(first, last):
+    metrics = summarize_calibration(get_held_out_rows(first, last))
+    assert metrics["normal_coverage"] >= MIN_COVERAGE
+
+
+def test_held_out_coverage_of_1901_to_1920_is_below_nominal():
+    """A known shortfall, which chapter 9 reports: this era does not reach MIN_COVERAGE."""
+    rows = get_held_out_rows(*UNDERCOVERED_ERA)
+    shortfall = NOMINAL_COVERAGE - summarize_calibration(rows)["normal_coverage"]
+    standard_error = np.sqrt(NOMINAL_COVERAGE * (1 - NOMINAL_COVERAGE) / rows["teams"].sum())
+    # Significant at the one-sided 5% level, and within the limit that check_accuracy applies.
+    assert 1.645 < shortfall / standard_error < 3
 
 
 @pytest.mark.parametrize(
