@@ -91,11 +91,12 @@ def test_full_disk_stops_execution_of_submissions(tmp_path):
     assert process.stderr.splitlines()[-1].startswith("condwins.errors.InputError")
 
 
-def test_full_disk_keeps_previous_data(shared, tmp_path):
+def test_full_disk_keeps_previous_data(source_directory, tmp_path):
     (tmp_path / "logs").mkdir()
-    (tmp_path / "logs/gl2004.zip").symlink_to(shared / "data/retrosheet/gl2004.zip")
+    (tmp_path / "logs/gl2004.zip").symlink_to(source_directory / "data/retrosheet/gl2004.zip")
     (tmp_path / "data").mkdir()
     (tmp_path / "data/meetings.csv").write_bytes(b"old")
     process = run_with_size_limit(1_000, tmp_path, "-m", "condwins.retrosheet", "logs", "data")
     assert process.returncode == 2
+    assert "meetings.csv" in process.stderr.splitlines()[-1]
     assert read_files(tmp_path / "data") == {"meetings.csv": b"old"}

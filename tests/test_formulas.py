@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from condwins import formulas
+from condwins import InputError, formulas
 
 RATIO = np.array([0.8, 1.0, 1.1, 1.3])
 
@@ -34,5 +34,5 @@ def test_scully_recovers_known_coefficients(log_ratio):
 
 
 def test_horowitz_rejects_unbeaten_team():
-    with pytest.raises(ValueError, match="undefined"):
+    with pytest.raises(InputError, match="regression"):
         formulas.horowitz(make_standings(np.array([0.2, 0.4, 0.6, 1.0])))

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from condwins.mlb import get_years, read_data
 
 
 @pytest.fixture(scope="module")
-def lahman_differences(shared):
+def lahman_differences(source_directory):
     """Each team-season's record and runs, with ties and forfeits added back, less Lahman's."""
     meetings = read_data("meetings")
     added_back = pd.DataFrame(
@@ -29,7 +31,9 @@ def lahman_differences(shared):
         ]
     )
     computed = rows.groupby(["season", "team"]).sum().loc[:2024]
-    lahman = pd.read_csv(shared / "data/lahman/teams.csv").set_index(["yearID", "teamIDretro"])
+    lahman = pd.read_csv(source_directory / "data/lahman/teams.csv").set_index(
+        ["yearID", "teamIDretro"]
+    )
     expected = lahman[list(computed)].sort_index()
     assert computed.index.equals(expected.index)
     return computed - expected.to_numpy()
@@ -54,8 +58,11 @@ def test_early_runs_differ_from_lahman_as_documented(lahman_differences):
 
 # 1897 and 2007 have an outlier game; 1924, 1939 and 1940 have a protested no-decision.
 @pytest.mark.parametrize("year", [1871, 1897, 1924, 1939, 1940, 2007])
-def test_load_season_and_game_log_give_same_model(shared, year):
-    from_log, shipped = read_games(shared / f"data/retrosheet/gl{year}.zip"), load_season(year)
+def test_load_season_and_game_log_give_same_model(source_directory, year):
+    from_log, shipped = (
+        read_games(source_directory / f"data/retrosheet/gl{year}.zip"),
+        load_season(year),
+    )
     for actual, expected in zip(from_log.trimmed_totals, shipped.trimmed_totals, strict=True):
         np.testing.assert_array_equal(actual, expected)
     assert score_model("calibrated", from_log) == score_model("calibrated", shipped)
@@ -72,26 +79,24 @@ def test_every_season_matches_its_scores_and_stints():
 
 
 def test_load_season_notes_excluded_games():
-    assert load_season(1971).notes == (
-        "1 tied game was left out.",
-        "1 forfeited game was left out.",
-    )
+    counts = [note.split()[:2] for note in load_season(1971).notes]
+    assert counts == [["1", "tied"], ["1", "forfeited"]]
     assert load_season(2004).notes == ()
 
 
 @pytest.mark.parametrize("year", [1870, 2026, "2004", 2004.5, None, True, [2004]])
 def test_load_season_rejects_invalid_year(year):
-    with pytest.raises(InputError, match="Seasons run from 1871 to 2025"):
+    with pytest.raises(InputError, match=f"{re.escape(repr(year))}.*1871.*2025"):
         load_season(year)
 
 
 def test_load_season_names_parameter_of_wrong_type():
-    with pytest.raises(InputError, match="year must be an integer, not '2004'"):
+    with pytest.raises(InputError, match=r"^year .*integer.*'2004'"):
         load_season("2004")
-    with pytest.raises(InputError, match="stints must be a bool, not 'no'"):
+    with pytest.raises(InputError, match=r"^stints .*bool.*'no'"):
         load_season(2004, stints="no")
 
 
 def test_read_data_rejects_unknown_name():
-    with pytest.raises(InputError, match=r"name must be .*'meetings'.*, not 'meetings\.csv'"):
+    with pytest.raises(InputError, match=r"^name .*'meetings'.*'meetings\.csv'"):
         read_data("meetings.csv")

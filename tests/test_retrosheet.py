@@ -1,13 +1,14 @@
+import re
 from importlib.resources import files
 
 import pandas as pd
 import pytest
 
-from condwins import retrosheet
+from condwins import InputError, retrosheet
 
 
-def test_build_data_reproduces_shipped_bytes(shared, tmp_path):
-    retrosheet.build_data(shared / "data/retrosheet", tmp_path)
+def test_build_data_reproduces_shipped_bytes(source_directory, tmp_path):
+    retrosheet.build_data(source_directory / "data/retrosheet", tmp_path)
     built = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     assert len(built) == 5
     shipped = files("condwins.data")
@@ -43,5 +44,5 @@ def test_classify_outcomes_of_protested_game(protest, winning_pitcher, outcome):
 
 
 def test_build_data_rejects_directory_without_logs(tmp_path):
-    with pytest.raises(ValueError, match="no game logs"):
+    with pytest.raises(InputError, match=re.escape(str(tmp_path))):
         retrosheet.build_data(tmp_path, tmp_path)

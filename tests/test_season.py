@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from leagues import build_season, parse_season, simulate_games
+from leagues import parse_season, simulate_games
 
 from condwins import InputError, Season
 from condwins.records.outliers import find_outlier_games
@@ -16,7 +16,7 @@ def test_from_games_sums_each_pair_from_either_side():
     assert season.runs.tolist() == [[5, 6], [2, 0]]
     assert season.wins.tolist() == [[1, 1], [1, 0]]
     assert season.scores.tolist() == [1, 1, 2, 1, 0, 1]
-    assert season.notes == ("1 tied game was left out.",)
+    assert [note.split()[:2] for note in season.notes] == [["1", "tied"]]
     assert season.standings.iloc[0].tolist() == ["games", "A", "A", 3, 2, 1, 1, 7, 6]
     assert season.grid().loc["B", "A"] == 6
     assert season.grid().isna().loc["B", "C"]
@@ -27,39 +27,40 @@ def test_from_games_counts_identical_rows_as_two_games():
 
 
 @pytest.mark.parametrize(
-    ("game", "message"),
+    ("game", "column", "cause"),
     [
-        (("A", "A", 1, 0), 'row 1: "A" is on both sides'),
-        (("A", "B", -1, 0), "row 1: the score -1 is negative"),
-        (("A", "B", 1.5, 0), "row 1: the score 1.5 is not an integer"),
-        (("A", "B", "x", 0), 'row 1: the score "x" is not a number'),
-        (("A", "B", 1, None), "row 1: a score is missing"),
-        (("A", "B", float("inf"), 0), "row 1: the score inf is past the limit"),
-        ((None, "B", 1, 0), "row 1: a team has no name"),
-        (("A", "B", 499, 0), '"A" scored 501 runs against "B", and the limit is 500'),
+        (("A", "A", 1, 0), "home", '"A"'),
+        (("A", "B", -1, 0), "home_runs", "-1 .*negative"),
+        (("A", "B", 1.5, 0), "home_runs", "1.5 .*integer"),
+        (("A", "B", "x", 0), "home_runs", '"x" .*number'),
+        (("A", "B", 1, None), "away_runs", "missing"),
+        (("A", "B", float("inf"), 0), "home_runs", "inf .*500"),
+        ((None, "B", 1, 0), "home", "no name"),
     ],
 )
-def test_from_games_names_invalid_row(game, message):
-    with pytest.raises(InputError, match=message):
-        build_season([("A", "B", 2, 1), game])
+def test_from_games_names_invalid_row(game, column, cause):
+    with pytest.raises(GameError, match=f"row 1: .*{cause}") as caught:
+        Season.from_games([("A", "B", 2, 1), game])
+    assert (caught.value.row_index, caught.value.column) == (1, column)
 
 
 @pytest.mark.parametrize(
     ("games", "message"),
     [
-        ([], "no decided game"),
-        ([("A", "B", 1, 1)], "no decided game"),
-        ([("A", "B", 1, 0)] * 51, "played each other 51 times"),
-        ([("A", f"{{team}} {k}", 1, 0) for k in range(1000)], "there are 1,001 teams"),
+        ([], "decided"),
+        ([("A", "B", 1, 1)], "decided"),
+        ([("A", "B", 1, 0)] * 51, '"A".*"B".*51.*50'),
+        ([("A", "B", 2, 1), ("A", "B", 499, 0)], '"A".*501.*"B".*500'),
+        ([("A", f"{{team}} {k}", 1, 0) for k in range(1000)], "1,001 teams.*1,000"),
     ],
 )
 def test_from_games_rejects_empty_or_oversized_league(games, message):
     with pytest.raises(InputError, match=message):
-        build_season(games)
+        Season.from_games(games)
 
 
 def test_from_games_names_required_columns():
-    with pytest.raises(InputError, match=r"home, away, home_runs, away_runs \(found: home\)"):
+    with pytest.raises(InputError, match=r"home, away, home_runs, away_runs .*home\)"):
         Season.from_games(pd.DataFrame({"home": ["A"]}))
 
 
@@ -82,19 +83,20 @@ def test_from_games_rejects_other_types(frame, value):
 def test_game_error_carries_row_column_and_value():
     games = simulate_games(4, 2).set_axis(pd.Index([7, 9, 11, 13], name="line"))
     games.loc[11, "away_runs"] = -3
-    with pytest.raises(GameError, match="games, line 11: the score -3 is negative") as raised:
+    with pytest.raises(GameError, match=r"^games, line 11: ") as caught:
         Season.from_games(games)
-    error = raised.value
+    error = caught.value
     assert (error.row_index, error.column, error.value) == (2, "away_runs", -3)
-    assert error.reason == "the score -3 is negative."
+    assert "-3" in error.reason
+    assert str(error).endswith(error.reason)
 
 
 def test_outlier_is_named_and_trimmed_but_counted():
     games = [("A", "B", 5, 2), ("B", "C", 3, 4), ("C", "A", 1, 7)]
-    season = build_season([*games, ("B", "A", 4, 99), ("A", "D", 6, 6)])
-    assert 'range: "B" 4, "A" 99.' in season.notes[1]
+    season = Season.from_games([*games, ("B", "A", 4, 99), ("A", "D", 6, 6)])
+    assert '"B" 4, "A" 99' in season.notes[1]
     assert season.runs[0].tolist() == [104, 6]
-    assert season.trimmed_totals.runs.tolist() == build_season(games).runs.tolist()
+    assert season.trimmed_totals.runs.tolist() == Season.from_games(games).runs.tolist()
     assert season.trimmed_totals.squared_difference_sum == 3**2 + 1**2 + 6**2
 
 
@@ -123,7 +125,7 @@ def test_outlier_notes_are_rare_in_clean_small_leagues():
 
 
 def test_plausible_score_in_tiny_league_is_not_outlier():
-    assert build_season([("A", "B", 17, 0), ("A", "B", 1, 2)]).notes == ()
+    assert Season.from_games([("A", "B", 17, 0), ("A", "B", 1, 2)]).notes == ()
 
 
 def test_outlier_note_lists_highest_scores_first_and_counts_the_rest():
@@ -132,4 +134,4 @@ def test_outlier_note_lists_highest_scores_first_and_counts_the_rest():
     (note,) = Season.from_games(games).notes
     assert note.index('" 97') < note.index('" 93')
     assert '" 92' not in note
-    assert "and 2 more games" in note
+    assert " 2 more" in note

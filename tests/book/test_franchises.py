@@ -20,8 +20,8 @@ def test_franchise_spans_relocations(codes):
     assert codes in mlb.read_data("franchises").groupby("franchise")["team"].agg(set).tolist()
 
 
-def test_stored_franchises_match_rebuild(shared):
-    rebuilt = build_franchises(shared / "data/lahman/teams.csv")
+def test_stored_franchises_match_rebuild(source_directory):
+    rebuilt = build_franchises(source_directory / "data/lahman/teams.csv")
     pd.testing.assert_frame_equal(rebuilt, mlb.read_data("franchises"))
 
 

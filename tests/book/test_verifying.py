@@ -17,9 +17,9 @@ def run_doctest(text):
     return doctest.DocTestRunner().run(test)
 
 
-def test_trace_from_game_log_prints_documented_output(shared, tmp_path, monkeypatch):
+def test_trace_from_game_log_prints_documented_output(source_directory, tmp_path, monkeypatch):
     (tmp_path / "_build/game_logs").mkdir(parents=True)
-    shutil.copy(shared / "data/retrosheet/gl2004.zip", tmp_path / "_build/game_logs")
+    shutil.copy(source_directory / "data/retrosheet/gl2004.zip", tmp_path / "_build/game_logs")
     monkeypatch.chdir(tmp_path)
     failed_count, attempted_count = run_doctest(LOG_EXAMPLE)
     assert (failed_count, attempted_count > 0) == (0, True)

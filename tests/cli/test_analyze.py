@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from importlib.metadata import version
@@ -21,9 +22,9 @@ NAMES = ["=SUM(A1)", "[bold]", "$5 Dogs$", "<b>", "Águilas", "阪神"]
 def run_analyze(monkeypatch, capsys):
     def run_analyze(*arguments):
         monkeypatch.setattr(sys, "argv", ["condwins", "analyze", *map(str, arguments)])
-        with pytest.raises(SystemExit) as finished:
+        with pytest.raises(SystemExit) as caught:
             main()
-        return finished.value.code, *capsys.readouterr()
+        return caught.value.code, *capsys.readouterr()
 
     return run_analyze
 
@@ -34,6 +35,10 @@ def file_arguments(tmp_path):
     path = tmp_path / "league.csv"
     path.write_text("\n".join(["Host,Away,Home Score,Away Score,Kind", *rows]), encoding="utf-8")
     return path, "--columns", "home=Host"
+
+
+def count_games(csv_text):
+    return pd.read_csv(io.StringIO(csv_text))["wins"].sum()
 
 
 def test_csv_and_json_match_result(run_analyze):
@@ -51,8 +56,8 @@ def test_csv_and_json_match_result(run_analyze):
         assert "R-hat" in err
 
 
-def test_game_log_matches_bundled_year(run_analyze, shared):
-    sources = 2004, shared / "data/retrosheet/gl2004.zip"
+def test_game_log_matches_bundled_year(run_analyze, source_directory):
+    sources = 2004, source_directory / "data/retrosheet/gl2004.zip"
     year, file = (
         pd.read_csv(io.StringIO(run_analyze(source, "--format", "csv")[1])) for source in sources
     )
@@ -71,12 +76,15 @@ def test_names_remain_text(run_analyze, file_arguments, tmp_path):
     assert "league.csv,'=SUM(A1),'=SUM(A1),1," in run_analyze(*file_arguments, "--format", "csv")[1]
 
 
-def test_where_combines_commas_with_or_and_repeats_with_and(run_analyze, file_arguments):
-    assert "Found 4 decided games" in run_analyze(*file_arguments, "--where", "kind=0,1")[2]
-    assert (
-        "Found 2 decided games"
-        in run_analyze(*file_arguments, "--where", "kind=0,1", "--where", "Kind=1.0,2")[2]
-    )
+@pytest.mark.parametrize(
+    ("options", "game_count"),
+    [("--where kind=0,1", 4), ("--where kind=0,1 --where Kind=1.0,2", 2)],
+)
+def test_where_is_union_of_values_and_intersection_of_options(
+    options, game_count, run_analyze, file_arguments
+):
+    _, out, _ = run_analyze(*file_arguments, *options.split(), "--format", "csv")
+    assert count_games(out) == game_count
 
 
 def test_team_option_shows_distribution(run_analyze):
@@ -89,30 +97,30 @@ def test_team_option_shows_distribution(run_analyze):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("1850", "no data for 1850"),
-        ("2020-2030", "no data for 2030"),
-        ("2004-1998", "reversed"),
+        ("1850", "1850.*1871.*2025"),
+        ("2020-2030", "2030.*1871.*2025"),
+        ("2004-1998", "2004-1998.*1998-2004"),
         ("2004 --model poisson", "poisson"),
-        ("2004 --mcse 0", "mcse must be"),
-        ("2004 --seed -1", "seed must be"),
-        ("2004 --where a=b", "for files"),
-        ("2004 --plot picture.bmp", ".png, .svg or .pdf"),
-        ("2004 --plot nowhere/picture.png", "no directory"),
-        ("1901 --team Nobody", "Choose from"),
-        ("1875 --method gibbs", "cannot be trusted"),
-        ("2004 --through 2004-07-11", "for files"),
-        ("2004 --duplicates drop", "for files"),
-        ("missing.csv --through July", "through must be a date"),
-        ("missing.csv --encoding klingon", "encoding must be"),
+        ("2004 --mcse 0", "^mcse .*0"),
+        ("2004 --seed -1", "^seed .*-1"),
+        ("2004 --where a=b", "--where.*years"),
+        ("2004 --plot picture.bmp", "picture.bmp.*png.*svg.*pdf"),
+        ("2004 --plot nowhere/picture.png", "directory nowhere"),
+        ("1901 --team Nobody", "Nobody.*1901.*PIT"),
+        ("1875 --method gibbs", "1875.*tuned"),
+        ("2004 --through 2004-07-11", "--through.*years"),
+        ("2004 --duplicates drop", "--duplicates.*years"),
+        ("missing.csv --through July", "^through .*July"),
+        ("missing.csv --encoding klingon", "^encoding .*klingon"),
         ("missing.csv", "missing.csv"),
-        ("missing.csv --where kind", "Write it like"),
-        ("missing.csv --where a=1 --where a=2", "No row can meet"),
+        ("missing.csv --where kind", '--where "kind"'),
+        ("missing.csv --where a=1 --where a=2", r"--where.* a\b"),
     ],
 )
 def test_invalid_input_exits_2_with_one_message(run_analyze, arguments, message):
     code, out, err = run_analyze(*arguments.split())
     assert (code, out) == (2, "")
-    assert message in err.splitlines()[-1]
+    assert re.search(message, err.splitlines()[-1])
 
 
 def test_unattainable_mcse_exits_1_without_estimate(run_analyze):
@@ -128,7 +136,7 @@ def test_duplicates_option_decides_game_count(choice, game_count, run_analyze):
     assert code == 2
     assert "--duplicates drop" in err
     _, out, _ = run_analyze(path, "--duplicates", choice, "--mcse", 0.1, "--format", "csv")
-    assert pd.read_csv(io.StringIO(out))["wins"].sum() == game_count
+    assert count_games(out) == game_count
 
 
 def test_help_imports_no_heavy_library():
@@ -148,11 +156,11 @@ def test_remedy_is_printed_as_flags(run_analyze, tmp_path):
     path.write_text('home,away,hruns,vruns,type\nA,B,2,1,"x, y"\nB,C,3,1,"x, y"\nA,C,4,1,Final\n')
     code, _, err = run_analyze(path)
     assert code == 2
-    assert "Add --where 'type=x\\, y' to read 2 decided games." in err
-    assert "Found 2 decided games" in run_analyze(path, "--where", "type=x\\, y")[2]
+    assert "--where 'type=x\\, y'" in err
+    assert count_games(run_analyze(path, "--where", "type=x\\, y", "--format", "csv")[1]) == 2
 
 
-def test_through_and_encoding_reach_the_reader(run_analyze, tmp_path):
+def test_through_and_encoding_are_passed_to_reader(run_analyze, tmp_path):
     path = tmp_path / "league.csv"
     rows = "date,home,away,hruns,vruns\n2024-07-14,Спартак,B,2,1\n2024-07-15,B,C,3,1\n"
     path.write_text(rows, encoding="cp1251")
@@ -163,31 +171,32 @@ def test_through_and_encoding_reach_the_reader(run_analyze, tmp_path):
 def test_team_option_skips_seasons_without_team(run_analyze):
     code, out, err = run_analyze("2004-2005", "--team", "Expos", "--mcse", 0.1, "--format", "csv")
     assert (code, set(pd.read_csv(io.StringIO(out))["season"])) == (0, {2004})
-    assert 'No team is called "Expos" in 2005.' in err
+    assert re.search('"Expos".*2005', err)
 
 
-@pytest.mark.parametrize("width", [30, 40, 60])
-def test_narrow_terminal_drops_whole_columns(width, run_analyze, monkeypatch):
+@pytest.mark.parametrize(("width", "has_wins"), [(30, False), (40, True), (60, True)])
+def test_narrow_terminal_drops_whole_columns(width, has_wins, run_analyze, monkeypatch):
     monkeypatch.setattr(output, "get_output_width", lambda: width)
     _, out, err = run_analyze(2004, "--mcse", 0.1)
     (yankees,) = (line for line in out.splitlines() if line.startswith("New York Yankees "))
     assert max(map(len, out.splitlines())) <= width
-    assert width == 30 or "101" in yankees.split()
+    assert ("101" in yankees.split()) == has_wins
     assert "Excess" in out
-    assert "Too narrow to show" in err
+    assert "Pythag" not in out
+    assert "Pythag" in err
 
 
-def test_failed_plot_loses_no_result(run_analyze, tmp_path):
+def test_failed_plot_keeps_other_results(run_analyze, tmp_path):
     (tmp_path / "plot_1901.svg").mkdir()
     code, out, err = run_analyze("1901-1902", "--mcse", 0.1, "--plot", tmp_path / "plot.svg")
     assert code == 2
     assert "1901, " in out
     assert "1902, " in out
     assert (tmp_path / "plot_1902.svg").is_file()
-    assert err.splitlines()[-1].startswith(f"Cannot save {tmp_path / 'plot_1901.svg'}")
+    assert str(tmp_path / "plot_1901.svg") in err.splitlines()[-1]
 
 
-def test_convergence_error_loses_no_other_season(run_analyze, monkeypatch):
+def test_convergence_error_keeps_other_seasons(run_analyze, monkeypatch):
     def analyze_season(season, *arguments, **options):
         mcse = 1e-7 if season.label == 1902 else 0.1
         return analyze(season, *arguments, **options | {"mcse": mcse})
@@ -195,7 +204,7 @@ def test_convergence_error_loses_no_other_season(run_analyze, monkeypatch):
     monkeypatch.setattr("condwins.inference.analysis.analyze", analyze_season)
     code, out, err = run_analyze("1901-1903", "--format", "csv")
     assert (code, set(pd.read_csv(io.StringIO(out))["season"])) == (1, {1901, 1903})
-    assert "No estimate for 1902" in err.splitlines()[-1]
+    assert re.search("1902.*max_draws", err.splitlines()[-1])
 
 
 def test_internal_value_error_is_not_reported_as_input_error(run_analyze, monkeypatch):

@@ -50,19 +50,19 @@ def read_files(directory):
 
 def test_homework_writes_file_and_row_for_any_name(run_homework, tmp_path):
     assert run_homework(UNUSUAL_NAMES)[0] == 0
-    rows, handed_out = (
+    rows, student_files = (
         read_answers(tmp_path / "homework"),
         read_files(tmp_path / "homework/students"),
     )
     assert [row["name"] for row in rows] == ["'=1+1", *UNUSUAL_NAMES[1:]]
-    assert {row["file"] for row in rows} == set(handed_out)
-    assert len({name.casefold() for name in handed_out}) == len(UNUSUAL_NAMES)
+    assert {row["file"] for row in rows} == set(student_files)
+    assert len({name.casefold() for name in student_files}) == len(UNUSUAL_NAMES)
     assert len(read_files(tmp_path)) == len(UNUSUAL_NAMES) + 4
     for name, row in zip(UNUSUAL_NAMES, rows, strict=True):
-        notebook = json.loads(handed_out[row["file"]])
+        notebook = json.loads(student_files[row["file"]])
         nbformat.validate(notebook)
         assert f"student = {name!r}" in notebook["cells"][1]["source"]
-        assert row["q2_exact_mean"].encode() not in handed_out[row["file"]]
+        assert row["q2_exact_mean"].encode() not in student_files[row["file"]]
 
 
 def test_notebook_runs_and_matches_answer_sheet(run_homework, tmp_path):
@@ -101,7 +101,7 @@ def test_homework_never_overwrites_file(run_homework, tmp_path):
     before = read_files(tmp_path / "homework")
     code, message = run_homework(["Ada", "Bo"])
     assert code == 2
-    assert "answers.csv exists" in message
+    assert "answers.csv" in message
     assert f"--seed {before['seed.txt'].decode().strip()}" in message
     assert read_files(tmp_path / "homework") == before
 
@@ -114,12 +114,12 @@ def test_homework_never_overwrites_file(run_homework, tmp_path):
 @pytest.mark.parametrize(
     ("names", "options", "expected_message"),
     [
-        (None, [], "Cannot read class.txt"),
-        ([], [], "class.txt has no names"),
-        (["Ada"], ["--out", "class.txt"], "Choose another directory"),
+        (None, [], "class.txt: No such file"),
+        ([], [], "no names"),
+        (["Ada"], ["--out", "class.txt"], "--out"),
     ],
 )
-def test_bad_input_exits_2_and_writes_nothing(
+def test_invalid_input_exits_2_and_writes_nothing(
     run_homework, tmp_path, names, options, expected_message
 ):
     code, message = run_homework(names, *options)
@@ -129,8 +129,8 @@ def test_bad_input_exits_2_and_writes_nothing(
 
 
 def test_help_imports_no_large_library():
-    check = "import sys, condwins.cli.homework; assert not {'pandas', 'numba'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", check], check=True)
+    script = "import sys, condwins.cli.homework; assert not {'pandas', 'numba'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 @pytest.mark.parametrize("output_directory", ["homework", "term/week3", "."])

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -15,11 +16,12 @@ def run_managers(*options):
 
 def test_careers_go_to_stdout_and_notes_to_stderr():
     process = run_managers("1998-1999")
-    assert process.stdout.startswith("Managers, 1998–1999, calibrated model")
+    assert re.search("1998–1999.*calibrated", process.stdout.splitlines()[0])
     assert "Joe Torre" in process.stdout
     assert max(map(len, process.stdout.splitlines())) <= 80
-    assert "Hid the careers" in process.stderr
-    assert "Hid" not in process.stdout
+    notes = condwins.analyze_managers([1998, 1999], mcse=0.1).notes
+    assert process.stderr.splitlines() == list(notes)
+    assert not any(note in process.stdout for note in notes)
 
 
 def test_csv_matches_analyze_managers():
@@ -42,17 +44,18 @@ def test_json_and_plot_contain_names(tmp_path):
 
 def test_min_games_above_every_career_prints_only_headings():
     process = run_managers("1876", "--min-games", "500")
-    assert "Manager" in process.stdout
-    assert "under 500 games" in process.stderr
+    _, headings = process.stdout.strip().splitlines()
+    assert headings.split()[:2] == ["Manager", "When"]
+    assert "500 games" in process.stderr
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["2004-1998"], "reversed"),
-        (["league.csv"], "not a year"),
-        (["--plot", "funnel.txt"], "end its name"),
-        (["--min-games", "-1"], "at least 1"),
+        (["2004-1998"], "2004-1998.*1998-2004"),
+        (["league.csv"], "league.csv.*year"),
+        (["--plot", "funnel.txt"], "funnel.txt.*png"),
+        (["--min-games", "-1"], "^min_games .*-1"),
     ],
 )
 def test_invalid_input_raises_input_error(options, message):

@@ -54,7 +54,7 @@ def test_reproduce_prints_and_records_every_entry(data_copy, tmp_path, monkeypat
     assert re.search(r"2004 Yankees +\+11.57 +\+11.57 +1 +yes", run.stdout)
     assert re.search(r"1998 Royals +\+13.78 +\+13.8\d +0.00\d +2 +yes", run.stdout)
     assert re.search(r"Marlins +5 +4= +7\d +4–5 +yes", run.stdout)
-    assert run.stdout.endswith("Reproduced: all 50 entries agree with the paper.\n")
+    assert re.fullmatch(r"Reproduced\D+50\D+", run.stdout.splitlines()[-1])
     assert max(map(len, run.stdout.splitlines())) <= 80
 
     text = (tmp_path / "report.json").read_text(encoding="utf-8")
@@ -87,24 +87,24 @@ def test_reproduce_detects_one_extra_run_in_data(data_copy, tmp_path):
     run = run_reproduce("--report", tmp_path / "report.json")
     assert run.exit_code == 1
     assert re.search(r"2004 Yankees +\+11.57 +\+11.48 +1 +NO", run.stdout)
-    assert re.search(r"Not reproduced: \d of 50 entries disagree", run.stdout)
     report = json.loads((tmp_path / "report.json").read_text(encoding="utf-8"))
     assert not report["reproduced"]
+    assert f"{50 - report['agreeing_count']} of 50" in run.stdout.splitlines()[-1]
     assert not find_entry(report, 1, "pythagorean", "NYA")["agrees"]
     assert report["sha256"]["meetings.csv"] == sha256(path.read_bytes()).hexdigest()
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [(".", "is a directory"), ("missing/report.json", "no directory")]
+    ("name", "message"), [(".", "file name"), ("missing/report.json", "directory .*missing")]
 )
 def test_reproduce_rejects_report_path_before_sampling(name, message, tmp_path, monkeypatch):
     monkeypatch.setattr(paper, "run_study", pytest.fail)
     run = run_reproduce("--report", tmp_path / name)
     assert isinstance(run.exception, InputError)
-    assert message in str(run.exception)
+    assert re.match(f"--report .*{message}", str(run.exception))
 
 
 def test_reproduce_rejects_negative_seed():
     run = run_reproduce("--seed", -1)
     assert isinstance(run.exception, InputError)
-    assert "seed" in str(run.exception)
+    assert re.match("seed .*-1", str(run.exception))

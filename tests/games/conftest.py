@@ -82,37 +82,51 @@ def read_notes():
     return lambda *sources, **options: "\n".join(read_games(*sources, **options).notes)
 
 
+@pytest.fixture
+def read_exclusions():
+    """Return a reader that gives the number of excluded games of each kind, from the notes."""
+    pattern = re.compile(r"([\d,]+) (tied|forfeited|void|unfinished|unplayed)\b")
+
+    def count_exclusions(*sources, **options):
+        matches = filter(None, map(pattern.match, read_games(*sources, **options).notes))
+        return {match[2]: int(match[1].replace(",", "")) for match in matches}
+
+    return count_exclusions
+
+
 def assert_remedy_works(error, sources, options):
     """Apply the remedy as Python data and as printed flags, and compare with the message."""
     assert not re.search("--(where|columns|encoding|through|duplicates)", str(error))
     if not getattr(error, "remedy", None):
         assert all(re.search("COLUMN|NAME", text) for text in re.findall("={.*}", str(error)))
         return
-    advice = re.search(r"Add (--.*) to read ([\d,]+)", error.format_message(format_flag))
-    words = shlex.split(advice[1])
+    flag_text = " ".join(format_flag(*item) for item in error.remedy.items())
+    assert flag_text in error.format_message(format_flag)
+    (game_count,) = re.findall(r"\d[\d,]*", error.advice)
+    words = shlex.split(flag_text)
     flags = list(zip(words[::2], words[1::2], strict=True))
     parsed = {
         "where": parse_where([text for flag, text in flags if flag == "--where"]),
         "columns": parse_columns([text for flag, text in flags if flag == "--columns"]),
     }
-    given = {key: options.get(key, {}) for key in parsed}
+    base_arguments = {key: options.get(key, {}) for key in parsed}
     parsed["duplicates"] = dict(flags).get("--duplicates", options.get("duplicates"))
     for remedy in error.remedy, parsed:
-        season = read_games(*sources, **options | merge_arguments(given, remedy))
-        assert f"{season.games.sum():,}" == advice[2]
+        season = read_games(*sources, **options | merge_arguments(base_arguments, remedy))
+        assert f"{season.games.sum():,}" == game_count
         if set(remedy.get("where", {})) - {"sheet"}:
-            assert any(note.startswith("Selected") for note in season.notes)
+            assert any(re.search(r"\d of [\d,]+ rows", note) for note in season.notes)
 
 
 @pytest.fixture(autouse=True)
-def follow_remedies(request, monkeypatch):
+def verify_remedies(request, monkeypatch):
     """Make the test module's ``read_games`` check the remedy of every error that it raises."""
 
-    def read_and_check(*sources, **options):
+    def read_and_verify_remedy(*sources, **options):
         try:
             return read_games(*sources, **options)
         except InputError as error:
             assert_remedy_works(error, sources, options)
             raise
 
-    monkeypatch.setattr(request.module, "read_games", read_and_check, raising=False)
+    monkeypatch.setattr(request.module, "read_games", read_and_verify_remedy, raising=False)

@@ -1,54 +1,82 @@
 """Invented files, one for each way in which real files have been misread."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from condwins.cli.options import format_flag, parse_columns
 from condwins.errors import InputError
 from condwins.games import ReadError, read_games
+from condwins.records.validation import GAME_COLUMNS
 
 CASES_DIRECTORY = Path(__file__).parent / "cases"
 CASES = json.loads((CASES_DIRECTORY / "expected.json").read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
-def test_case_has_expected_outcome(case, read_records):
-    path, columns = CASES_DIRECTORY / case["file"], parse_columns(case["args"][1:])
-    if "standings" in case:
-        expected = {team: tuple(record) for team, record in case["standings"].items()}
-        assert read_records(path) == expected
-    elif "note_mentions" in case:
-        assert any(case["note_mentions"] in note for note in read_games(path).notes)
-    elif case.get("may_read") and path.suffix == ".csv":
-        assert read_games(path).games.sum() == 12
-    else:
-        with pytest.raises(InputError) as caught:
-            read_games(path, columns=columns)
-        error = caught.value
-        message = error.format_message(format_flag) if isinstance(error, ReadError) else str(error)
-        assert case["refusal_mentions"] in message
+def parametrize_cases(outcome):
+    """Parametrize a test by the cases that have the key ``outcome``."""
+    cases = [case for case in CASES if outcome in case]
+    return pytest.mark.parametrize("case", cases, ids=[case["file"] for case in cases])
+
+
+def read_case(case):
+    return read_games(CASES_DIRECTORY / case["file"], columns=case.get("columns", {}))
+
+
+def test_every_case_has_one_outcome():
+    for case in CASES:
+        assert len(case.keys() & {"standings", "games", "note", "remedy", "error"}) == 1
+
+
+@parametrize_cases("standings")
+def test_case_gives_standings(case, read_records):
+    expected = {team: tuple(record) for team, record in case["standings"].items()}
+    assert read_records(CASES_DIRECTORY / case["file"]) == expected
+
+
+@parametrize_cases("games")
+def test_case_gives_game_count(case):
+    assert read_case(case).games.sum() == case["games"]
+
+
+@parametrize_cases("note")
+def test_case_gives_note(case):
+    assert any(re.search(case["note"], note) for note in read_case(case).notes)
+
+
+@parametrize_cases("remedy")
+def test_case_gives_remedy(case):
+    with pytest.raises(ReadError) as caught:
+        read_case(case)
+    assert caught.value.remedy == case["remedy"]
+
+
+@parametrize_cases("error")
+def test_case_gives_error(case):
+    with pytest.raises(InputError, match=case["error"]):
+        read_case(case)
 
 
 @pytest.mark.parametrize(
-    ("name", "expected_text"),
+    ("name", "exclusions", "value"),
     [
-        ("statsapi-suspended.csv", "1 resumed game"),
-        ("statsapi-live.csv", "4 teams.\n5 unfinished games were left out."),
-        ("baseballr-schedule.csv", "4 teams.\n1 unfinished game was left out."),
-        ("czech-cp1250.csv", "(windows-1250)"),
-        ("gameinfo-tiebreaker.csv", '"gametype" as type'),
+        ("statsapi-suspended.csv", {}, "1 resumed"),
+        ("statsapi-live.csv", {"unfinished": 5}, "4 teams"),
+        ("baseballr-schedule.csv", {"unfinished": 1}, "4 teams"),
+        ("czech-cp1250.csv", {}, "windows-1250"),
+        ("gameinfo-tiebreaker.csv", {}, '"gametype"'),
     ],
 )
-def test_public_layout_needs_no_option(name, expected_text, read_notes):
-    notes = read_notes(CASES_DIRECTORY / name)
-    assert "Found 24 decided games" in notes
-    assert expected_text in notes
+def test_public_layout_needs_no_option(name, exclusions, value, read_exclusions, read_notes):
+    path = CASES_DIRECTORY / name
+    assert read_games(path).games.sum() == 24
+    assert read_exclusions(path) == exclusions
+    assert value in read_notes(path)
 
 
 LAYOUTS_DIRECTORY = CASES_DIRECTORY / "layouts"
-LAYOUTS = json.loads((LAYOUTS_DIRECTORY / "expected.json").read_text(encoding="utf-8"))
+STANDINGS = json.loads((LAYOUTS_DIRECTORY / "expected.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize(
@@ -62,22 +90,30 @@ LAYOUTS = json.loads((LAYOUTS_DIRECTORY / "expected.json").read_text(encoding="u
     ],
 )
 def test_layout_gives_expected_standings(name, options, read_records):
-    expected = {team: tuple(record) for team, record in LAYOUTS[name]["standings"].items()}
+    expected = {team: tuple(record) for team, record in STANDINGS[name].items()}
     assert read_records(LAYOUTS_DIRECTORY / name, **options) == expected
 
 
-@pytest.mark.parametrize("name", ["mirrored-repeat.csv", "a-score.csv", "playoff-subtitle.csv"])
-def test_ambiguous_layout_is_rejected(name):
-    with pytest.raises(InputError) as caught:
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("mirrored-repeat.csv", {"duplicates": "drop"}),
+        ("a-score.csv", {"columns": dict.fromkeys(GAME_COLUMNS, "COLUMN")}),
+    ],
+)
+def test_ambiguous_layout_is_rejected(name, arguments):
+    with pytest.raises(ReadError) as caught:
         read_games(LAYOUTS_DIRECTORY / name)
-    error = caught.value
-    message = error.format_message(format_flag) if isinstance(error, ReadError) else str(error)
-    assert LAYOUTS[name]["refusal_mentions"] in message
+    assert caught.value.arguments == arguments
+
+
+def test_playoff_subtitle_is_rejected():
+    with pytest.raises(InputError, match=r'line 57: .*"Playoff Round 1"'):
+        read_games(LAYOUTS_DIRECTORY / "playoff-subtitle.csv")
 
 
 def test_void_games_are_excluded():
-    season = read_games(LAYOUTS_DIRECTORY / "void-status.csv")
-    assert season.games.sum() == LAYOUTS["void-status.csv"]["games"]
+    assert read_games(LAYOUTS_DIRECTORY / "void-status.csv").games.sum() == 55
 
 
 def test_two_typos_are_trimmed():
@@ -92,5 +128,5 @@ def test_czech_names_are_decoded():
 
 
 def test_formulas_without_values_are_rejected():
-    with pytest.raises(InputError, match="Open the workbook in Excel and save it"):
+    with pytest.raises(InputError, match=r"row 2: .*formula"):
         read_games(CASES_DIRECTORY / "formulas-without-values.xlsx")

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,15 +27,13 @@ def test_logs_count_each_game_once(set_game_key, logs, read_records, expected):
 @parametrize_game_key
 def test_logs_reject_conflicting_scores(set_game_key, logs):
     logs.loc[7, "R"] = 4
-    with pytest.raises(
-        InputError, match=r"disagree: .*row 0 \(Otters 5, Moles 3\).*row 7 \(Moles 4"
-    ):
+    with pytest.raises(InputError, match=r"disagree.*row 0 \(Otters 5, Moles 3\).*row 7 \(Moles 4"):
         read_games(set_game_key(logs))
 
 
 def test_logs_reject_conflicting_dates(logs):
     logs.loc[7, "Date"] = "2024-04-03"
-    with pytest.raises(InputError, match="disagree"):
+    with pytest.raises(InputError, match=r"disagree.*row 0 .*row 7 "):
         read_games(logs)
 
 
@@ -48,18 +48,18 @@ def test_logs_reject_conflicting_dates(logs):
 def test_shuffled_logs_match_game_list(games, dated, random):
     """Few teams, scores and days, so that most games have a duplicate."""
     games = [(*teams[:2], *runs[:2], f"May {day}") for teams, runs, day in games]
-    sides = games + [(away, home, lost, won, day) for home, away, won, lost, day in games]
+    sides = games + [
+        (away, home, allowed, scored, day) for home, away, scored, allowed, day in games
+    ]
     random.shuffle(sides)
     logs = pd.DataFrame(sides, columns=["Tm", "Opp", "R", "RA", "Date" if dated else "Note"])
     actual = read_games(logs)
-    expected = Season.from_games(
-        pd.DataFrame(games, columns=["home", "away", "home_runs", "away_runs", ""])
-    )
+    expected = Season.from_games([game[:4] for game in games])
     np.testing.assert_array_equal(actual.runs, expected.runs)
     np.testing.assert_array_equal(actual.wins, expected.wins)
 
 
-def test_logs_read_pybaseball_frames(logs, read_records, expected, read_notes):
+def test_logs_read_pybaseball_frames(logs, read_records, expected, read_exclusions):
     unplayed = pd.DataFrame(
         {"Date": "2024-05-01", "Tm": ["Otters", "Moles"], "Opp": ["Moles", "Otters"]}
     )
@@ -68,7 +68,7 @@ def test_logs_read_pybaseball_frames(logs, read_records, expected, read_notes):
     sides = sides.assign(Home_Away="@", Win="Smith", Rank=1.0, **{"W/L": "W", "W-L": "1-0"})
     teams = pd.concat(log.reset_index(drop=True) for _, log in sides.groupby("Tm"))
     assert read_records(teams) == expected
-    assert "1 unplayed or postponed game was left out" in read_notes(teams)
+    assert read_exclusions(teams) == {"unplayed": 1}
 
 
 def test_logs_strip_venue_prefix(logs, read_records, expected):
@@ -89,24 +89,24 @@ def test_logs_may_list_each_game_once(logs, read_records):
 
 
 def test_single_team_log_is_rejected(logs, frame):
-    with pytest.raises(InputError, match=r'log of one team, "Otters".*whole league'):
+    with pytest.raises(InputError, match=r'"Otters".*whole league'):
         read_games(logs[logs["Tm"] == "Otters"])
-    with pytest.raises(InputError, match=r'only the games of "Otters".*whole league'):
+    with pytest.raises(InputError, match=r'"Otters".*whole league'):
         read_games(frame[(frame["Home"] == "Otters") | (frame["Away"] == "Otters")])
 
 
-def test_missing_log_is_reported(logs, read_records, expected, read_notes):
+def test_missing_log_is_reported(logs, read_records, expected):
     assert read_records(logs[logs["Tm"] != "Yetis"]) == expected
-    assert 'No log of their own: "Yetis"' in read_notes(logs[logs["Tm"] != "Yetis"])
+    assert re.findall('"(.*?)"', read_games(logs[logs["Tm"] != "Yetis"]).notes[-1]) == ["Yetis"]
 
 
 def test_missing_side_is_reported(logs, read_records, expected, read_notes):
     assert read_records(logs[:-1]) == expected
-    assert "opponent's log: 1 game, the first at DataFrame, row 6" in read_notes(logs[:-1])
+    assert re.search(r"missing.* 1 game.*DataFrame, row 6", read_notes(logs[:-1]))
 
 
 def test_logs_reject_disjoint_team_and_opponent_names(logs):
-    with pytest.raises(InputError, match="is ever an opponent"):
+    with pytest.raises(InputError, match=r'"Moles", "Otters".*"Mol", "Ott"'):
         read_games(logs.assign(Opp=logs["Opp"].str[:3]))
 
 
@@ -114,34 +114,43 @@ def test_logs_reject_disjoint_team_and_opponent_names(logs):
 @pytest.mark.parametrize("column", ["Tm", "Opp"])
 def test_logs_reject_team_with_two_names(column, set_game_key, logs):
     logs[column] = logs[column].replace("Yetis", "YET")
-    with pytest.raises(InputError, match=r"two names for a team|game id"):
-        read_games(set_game_key(logs))
+    sides = set_game_key(logs)
+    cause = "game id" if "game_id" in sides else '"(Yetis", "YET|YET", "Yetis)"'
+    with pytest.raises(InputError, match=cause):
+        read_games(sides)
 
 
 def test_logs_reject_duplicate_side(logs):
-    with pytest.raises(InputError, match=r"row 14 .* more often"):
+    with pytest.raises(InputError, match=r"^DataFrame, row 14 .*duplicate"):
         read_games(pd.concat([logs, logs[:1]]))
 
 
 def test_doubleheader_with_equal_scores_counts_twice(frame, read_records, read_notes):
     twice = pd.concat([frame, frame[:1]])
     assert read_records(twice)["Otters"] == (3, 2, 19, 17)
-    assert "doubleheader: 1 row" in read_notes(twice)
+    assert re.search(r"doubleheader.* 1 row.*row 7 ", read_notes(twice))
 
 
 @pytest.mark.parametrize(
-    "ids", [[1, 2, 3, 4, 5, 6, 1, 8], [1, 2, 3, 4, 5, 6, 7, 1], [1, 1, *range(2, 8)]]
+    ("ids", "pattern"),
+    [
+        ([1, 2, 3, 4, 5, 6, 1, 8], "disagree.*row 0 .*row 6 "),
+        ([1, 2, 3, 4, 5, 6, 7, 1], "row 0 .*row 7 .*game id"),
+        ([1, 1, *range(2, 8)], "row 0 .*row 1 .*game id"),
+    ],
 )
-def test_duplicate_id_is_rejected(ids, frame):
-    with pytest.raises(InputError, match=r"DataFrame, row 0 .*the same game id|disagree"):
+def test_duplicate_id_is_rejected(ids, pattern, frame):
+    with pytest.raises(InputError, match=pattern):
         read_games(pd.concat([frame, frame[:1]]).assign(game_id=ids))
 
 
 def test_id_may_occur_once_per_side(logs, read_records, expected):
     logs.columns = ["Date", "team1", "team2", "score1", "score2"]
     assert read_records(logs.assign(gid=logs.index % 7)) == expected
-    with pytest.raises(InputError, match="Every game is given twice"):
+    with pytest.raises(InputError, match=r"row 0 .*row 7 ") as caught:
         read_games(logs)
+    assert read_records(logs, **caught.value.remedy) == expected
+    assert caught.value.remedy["columns"]["team"] == "team1"
 
 
 def test_postponed_game_id_may_recur(frame, read_records, expected):
@@ -151,11 +160,11 @@ def test_postponed_game_id_may_recur(frame, read_records, expected):
 
 def test_overlapping_sources_are_rejected(league, frame, logs, write_file):
     for sources, message in (
-        ([write_file(league)] * 2, "hold the same games"),
-        ([logs, logs], "hold the same games"),
-        ([frame[:4], frame[3:]], r"DataFrame 1, row 3 .* and DataFrame 2, row 3 .* same day"),
-        ([pd.concat([frame, frame])], "Every game is given twice"),
-        ([frame, logs], "Use one layout"),
+        ([write_file(league)] * 2, r"league\.csv and .*league\.csv .*same games"),
+        ([logs, logs], "DataFrame 1 and DataFrame 2 .*same games"),
+        ([frame[:4], frame[3:]], "DataFrame 1, row 3 .*DataFrame 2, row 3 .*duplicates='drop'"),
+        ([pd.concat([frame, frame])], "twice.*row 0 .*row 7 .*duplicates='drop'"),
+        ([frame, logs], "DataFrame 1 and DataFrame 2 .*layout"),
     ):
         with pytest.raises(InputError, match=message):
             read_games(sources)
@@ -178,7 +187,9 @@ def build_stats_api_game(game_pk, day, home, away, home_runs, away_runs, state="
 
 
 @pytest.mark.parametrize("separator", [".", "_"])
-def test_flattened_stats_api_schedule(separator, frame, read_records, read_notes, expected):
+def test_flattened_stats_api_schedule_is_read(
+    separator, frame, read_records, read_notes, read_exclusions, expected
+):
     rows = list(frame.itertuples())
     games = [build_stats_api_game(*row) for row in rows]
     games.append(games[0] | {"gameDate": "2024-04-20T17:05:00Z"})
@@ -187,7 +198,7 @@ def test_flattened_stats_api_schedule(separator, frame, read_records, read_notes
     schedule = pd.json_normalize(games, sep=separator)
     assert read_records(schedule) == expected
     assert "1 resumed game" in read_notes(schedule)
-    assert "left out" not in read_notes(schedule)
+    assert read_exclusions(schedule) == {}
     assert read_games(schedule, through="2024-04-01").games.sum() == 2
 
 
@@ -202,12 +213,12 @@ def test_resumed_game_in_logs_counts_once(logs, read_records, expected):
 def test_sides_with_own_runs_are_joined_by_id(dropped, logs, read_records, expected):
     sides = logs.assign(game_pk=logs.index % 7).drop(columns=dropped)
     assert read_records(sides.sample(frac=1, random_state=1)) == expected
-    with pytest.raises(InputError, match='row 6: the game id "6" needs one row for each of two'):
+    with pytest.raises(InputError, match=r'row 6: .*game id "6"'):
         read_games(sides[:-1])
-    with pytest.raises(InputError, match=r"no recognised column for .*runs_allowed"):
+    with pytest.raises(InputError, match=r"runs_allowed \(.*game_pk"):
         read_games(sides, columns={"id": ""})
     sides.loc[8, "R"] = -1
-    with pytest.raises(InputError, match="row 8: the score -1 is negative"):
+    with pytest.raises(InputError, match=r"row 8: .*-1"):
         read_games(sides)
 
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,11 +30,16 @@ def test_header_recognizes_common_headings(header, league, write_file, read_reco
 def test_notes_report_roles_and_size(league, write_file):
     season = read_games(write_file(league))
     assert season.label == "league.csv"
-    assert season.notes == (
-        'Read league.csv (utf-8): "Home" as home, "Away" as away, "Home Score" as home_runs, '
-        '"Away Score" as away_runs, "Date" as date.',
-        "Found 7 decided games among 4 teams.",
-    )
+    roles_note, size_note = season.notes
+    assert re.search(r"league\.csv.*utf-8", roles_note)
+    assert dict(re.findall(r'"(.+?)" as (\w+)', roles_note)) == {
+        "Home": "home",
+        "Away": "away",
+        "Home Score": "home_runs",
+        "Away Score": "away_runs",
+        "Date": "date",
+    }
+    assert re.findall(r"\d+", size_note) == ["7", "4"]
 
 
 def test_header_matches_only_whole_headings(frame, read_records, expected):
@@ -47,8 +54,9 @@ def test_header_assigns_scores_adjacent_to_teams(order, frame, read_records, exp
 
 def test_header_rejects_scores_not_adjacent_to_teams(league, write_file, read_records, expected):
     path = write_file(replace_header(league, "Date,Home,Away,Score,Score"))
-    with pytest.raises(InputError, match=r"Score, Score\.1.*columns={'home_runs': 'COLUMN'"):
+    with pytest.raises(ReadError, match=r"Score, Score\.1") as caught:
         read_games(path)
+    assert list(caught.value.arguments["columns"]) == ["home_runs", "away_runs"]
     assert read_records(path, columns={"home_runs": "Score", "away_runs": "Score.1"}) == expected
 
 
@@ -57,30 +65,33 @@ def test_header_rejects_two_candidates_for_one_role(
     duplicate_heading, frame, read_records, expected
 ):
     frame.insert(5, duplicate_heading, "Nobody", allow_duplicates=True)
-    with pytest.raises(InputError, match=r"could be the home column.*columns={'home': 'Home'}"):
+    with pytest.raises(ReadError, match=f'"Home", "{duplicate_heading}') as caught:
         read_games(frame)
+    assert caught.value.remedy == {"columns": {"home": "Home"}}
     assert read_records(frame, columns={"home": "Home"}) == expected
 
 
 def test_columns_accepts_subset_of_roles(league, write_file, read_records, expected):
     path = write_file("Spring league\n" + replace_header(league, "Date,H,Away,HS,Away Score"))
-    with pytest.raises(InputError, match=r"for home, home_runs \(found: Date, H, Away, HS, Away"):
+    with pytest.raises(ReadError, match="Date, H, Away, HS, Away Score") as caught:
         read_games(path)
+    assert list(caught.value.arguments["columns"]) == ["home", "home_runs"]
     assert read_records(path, columns={"Home Team": "h", "home-score": "HS"}) == expected
 
 
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"umpire": "Home"}, "Give each role once"),
-        ({"home": "Home", "opponent": "Away"}, "Give each role once"),
-        ({"home": "Hom"}, 'no column "Hom"'),
-        ({"home": "Home", "away": "Home"}, "one column has two roles"),
+        ({"umpire": "Home"}, 'roles "umpire"'),
+        ({"home": "Home", "opponent": "Away"}, 'roles "home", "opponent"'),
+        ({"home": "Hom"}, 'column "Hom"'),
+        ({"home": "Home", "away": "Home"}, "two roles"),
     ],
 )
 def test_columns_rejects_invalid_roles_and_headings(columns, message, frame):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(ReadError, match=message) as caught:
         read_games(frame, columns=columns)
+    assert caught.value.arguments == {"columns": None}
 
 
 def test_header_may_differ_between_sources(frame, read_records, expected):
@@ -90,7 +101,7 @@ def test_header_may_differ_between_sources(frame, read_records, expected):
 
 def test_header_below_games_is_rejected(league, write_file):
     header, first, *rest = league.splitlines()
-    with pytest.raises(InputError, match="line 2: there are games above this header"):
+    with pytest.raises(InputError, match=r"line 2: .*header"):
         read_games(write_file("\n".join([first, header, *rest])))
 
 
@@ -110,8 +121,9 @@ def test_header_ignores_unrelated_columns(frame, read_records, expected):
 def test_file_without_header_is_rejected(columns, league, write_file):
     path = write_file("Spring league\n" + league.partition("\n")[2])
     for source in path, pd.read_csv(path, skiprows=1):
-        with pytest.raises(InputError, match="has no header"):
+        with pytest.raises(ReadError, match="no header") as caught:
             read_games(source, columns=columns)
+        assert not caught.value.arguments
 
 
 def test_integer_column_labels_are_a_header(frame, read_records, expected):
@@ -121,7 +133,7 @@ def test_integer_column_labels_are_a_header(frame, read_records, expected):
 
 def test_error_lists_headings_not_data(frame):
     frame = frame.set_axis(["Fecha", "Local", "Visitante", "CL", "CV"], axis=1).assign(Tipo="R")
-    with pytest.raises(InputError, match=r"found: Fecha, Local.*columns="):
+    with pytest.raises(InputError, match=r"Fecha, Local.*columns="):
         read_games(frame)
 
 
@@ -181,12 +193,13 @@ def test_remedy_pairs_team_columns_with_same_names(frame):
     assert caught.value.remedy == {"columns": columns}
 
 
-def test_columns_names_optional_roles(frame, read_notes):
+def test_columns_names_optional_roles(frame, read_notes, read_exclusions):
     frame = frame.assign(a=range(7), b=["Final"] + ["Live"] * 6, c="x", d="24/25")
-    notes = read_notes(frame, columns={"id": "a", "status": "b", "type": "c", "season": "d"})
-    assert '"a" as id, "b" as status, "c" as type, "d" as season' in notes
-    assert "6 unfinished games" in notes
-    with pytest.raises(InputError, match='no column "e"'):
+    columns = {"id": "a", "status": "b", "type": "c", "season": "d"}
+    notes = read_notes(frame, columns=columns)
+    assert all(f'"{heading}" as {role}' in notes for role, heading in columns.items())
+    assert read_exclusions(frame, columns=columns) == {"unfinished": 6}
+    with pytest.raises(InputError, match='column "e"'):
         read_games(frame, columns={"date": "e"})
 
 

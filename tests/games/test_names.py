@@ -1,3 +1,4 @@
+import re
 from collections import deque
 from itertools import permutations
 
@@ -8,28 +9,31 @@ from leagues import simulate_games
 from condwins import Season, load_season
 from condwins.errors import InputError
 from condwins.games import read_games
-from condwins.games.names import describe_team_names
+from condwins.games.names import describe_team_names, describe_venues
 from condwins.games.renames import describe_renames
 
 
 def build_season(meetings):
-    games = pd.DataFrame(meetings, columns=["home", "away"])
-    return Season.from_games(games.assign(home_runs=5, away_runs=3))
+    return Season.from_games([(home, away, 5, 3) for home, away in meetings])
+
+
+def find_quoted_names(note):
+    return re.findall('"(.*?)"', note)
 
 
 @pytest.mark.parametrize("misspelling", ["Oters", "Ottesr", "Ötters", "Otters.", "River Otters"])
 def test_misspelt_name_is_reported(misspelling):
     season = build_season([*permutations(["Otters", "Moles", "Yetis"], 2), (misspelling, "Moles")])
-    few, near = describe_team_names(season)
-    assert f'Far fewer games than the usual 4: "{misspelling}" (1 game)' in few
-    assert f'"{misspelling}"' in near
-    assert '"Otters"' in near
+    count_note, similarity_note = describe_team_names(season)
+    assert find_quoted_names(count_note) == [misspelling]
+    assert re.findall(r"\d+", count_note) == ["4", "1"]
+    assert set(find_quoted_names(similarity_note)) == {misspelling, "Otters"}
 
 
 def test_equally_frequent_spellings_are_reported():
     names = ["Red Sox", "RedSox"]
-    (near,) = describe_team_names(build_season([(a, b) for a in names for b in ("Moles", "Yetis")]))
-    assert '"Red Sox" and "RedSox"' in near
+    (note,) = describe_team_names(build_season([(a, b) for a in names for b in ("Moles", "Yetis")]))
+    assert find_quoted_names(note) == names
 
 
 def test_similar_names_of_opponents_are_not_reported():
@@ -37,33 +41,32 @@ def test_similar_names_of_opponents_are_not_reported():
     assert describe_team_names(build_season(permutations(names, 2))) == []
 
 
-@pytest.mark.parametrize("year", [1871, 1908, 1990, 2020])
-def test_major_league_season_has_no_warning(year, shared, read_notes):
-    notes = read_notes(shared / f"data/retrosheet/gl{year}.zip")
-    assert "does not suit" not in notes
-    assert "Only ever" not in notes
-    assert not any("nearly match" in note for note in describe_team_names(load_season(year)))
+# Each has a note on its encoding and one on its size. The others count ties and forfeits (1871),
+# ties and doubleheaders (1908), and an outlier (2020).
+@pytest.mark.parametrize(("year", "note_count"), [(1871, 4), (1908, 4), (1990, 2), (2020, 3)])
+def test_major_league_season_has_no_warning(year, note_count, source_directory):
+    season = read_games(source_directory / f"data/retrosheet/gl{year}.zip")
+    assert len(season.notes) == note_count
+    assert describe_team_names(load_season(year)) == []
 
 
 def test_basketball_scores_are_reported(frame, read_notes):
     frame[["Home Score", "Away Score"]] += 100
-    assert "does not suit these scores: a side averages 104" in read_notes(frame)
-    with pytest.raises(InputError, match=r"limit is 500.*does not suit these scores"):
+    assert re.search("104.*basketball", read_notes(frame))
+    with pytest.raises(InputError, match=r"500.*basketball"):
         read_games(pd.concat([frame] * 3), duplicates="keep")
 
 
 def test_frequent_ties_are_reported(frame, read_notes):
-    draws = frame[:3].assign(**{"Home Score": 1, "Away Score": 1})
-    assert "does not suit these scores: 30% of the games were tied" in read_notes(
-        pd.concat([frame, draws])
-    )
+    ties = frame[:3].assign(**{"Home Score": 1, "Away Score": 1})
+    assert re.search("30%.*tied", read_notes(pd.concat([frame, ties])))
 
 
-def test_home_only_and_away_only_names_are_reported(frame, read_notes):
-    assert "Only ever" not in read_notes(frame)
+def test_home_only_and_away_only_names_are_reported(frame):
+    assert read_games(frame).notes[2:] == ()
     frame = pd.concat([frame, frame.assign(Date="2024-05-01")])
     frame["Away"] = frame["Away"].replace("Moles", "MOL")
-    assert 'at home: "Moles". Only ever away: "MOL"' in read_notes(frame)
+    assert re.search('home.*"Moles".*away.*"MOL"', read_games(frame).notes[-1])
 
 
 def schedule_games(team_count, round_count, seed=0):
@@ -94,7 +97,7 @@ def test_rename_in_round_robin_is_reported(team_count, day_count, rename_day):
         rows += [(f"2024-04-{day + 1:02}", teams[i], teams[-1 - i]) for i in range(team_count // 2)]
         rotation.rotate()
     (note,) = describe_renames(pd.DataFrame(rows, columns=["day", "home", "away"]), False)
-    assert '"Otters" and then "Newts"' in note
+    assert find_quoted_names(note) == ["Otters", "Newts"]
 
 
 def test_consecutive_leagues_are_not_renamed_teams():
@@ -104,5 +107,5 @@ def test_consecutive_leagues_are_not_renamed_teams():
     assert describe_renames(pd.concat([first, second], ignore_index=True), False) == []
 
 
-def test_alphabetical_sides_are_not_reported_as_venues(shared, read_notes):
-    assert "Only ever" not in read_notes(shared / "data/college/division1_2019.csv")
+def test_alphabetical_sides_are_not_reported_as_venues(source_directory):
+    assert describe_venues(pd.read_csv(source_directory / "data/college/division1_2019.csv")) == []

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -10,11 +12,11 @@ from condwins.games import read_games
     "scores", [",", "PPD,PPD", "ppd.,", "-,-", "NA,NA", "Cancelled,", "TBD,TBD"]
 )
 def test_unplayed_games_are_excluded(
-    scores, league, write_file, read_records, expected, read_notes
+    scores, league, write_file, read_records, expected, read_exclusions
 ):
     path = write_file(f"{league}2024-04-20,Otters,Yetis,{scores}\n")
     assert read_records(path) == expected
-    assert "1 unplayed or postponed game was left out." in read_notes(path)
+    assert read_exclusions(path) == {"unplayed": 1}
 
 
 def test_status_overrides_score(frame, read_records, expected):
@@ -22,32 +24,32 @@ def test_status_overrides_score(frame, read_records, expected):
     assert read_records(pd.concat([frame.assign(status="Final"), live])) == expected
 
 
-def test_ties_are_excluded(league, write_file, read_records, expected, read_notes):
+def test_ties_are_excluded(league, write_file, read_records, expected, read_notes, read_exclusions):
     path = write_file(f"{league}2024-04-20,Otters,Yetis,0,0\n")
     assert read_records(path) == expected
-    assert "1 tied game was left out." in read_notes(path)
-    assert "Read as ties: 1 row at 0–0" in read_notes(path)
+    assert read_exclusions(path) == {"tied": 1}
+    assert re.search("1 row.*0–0", read_notes(path))
 
 
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("Otters,Yetis,-1,2", "the score -1 is negative"),
-        ("Otters,Yetis,1,2.5", "the score 2.5 is not an integer"),
-        ("Otters,Yetis,4,", "a score is missing"),
-        ("Otters,Yetis,4,PPD", "is not a number"),
-        ("Otters,Yetis,four,two", 'the score "four" is not a number'),
-        ("Otters,Yetis,5 (10),2", "is not a number"),
-        ('Otters,Yetis,"1,000",2', "is not a number"),
-        (f"Otters,Yetis,{'9' * 30},2", "past the limit"),
-        ("Otters, OTTERS,1,2", '"Otters" is on both sides'),
-        ("Otters,,1,2", "a team has no name"),
-        (",,1,2", "a team has no name"),
+        ("Otters,Yetis,-1,2", "-1 .*negative"),
+        ("Otters,Yetis,1,2.5", "2.5 .*integer"),
+        ("Otters,Yetis,4,", "missing"),
+        ("Otters,Yetis,4,PPD", '"ppd" .*number'),
+        ("Otters,Yetis,four,two", '"four" .*number'),
+        ("Otters,Yetis,5 (10),2", r'"5 \(10\)" .*number'),
+        ('Otters,Yetis,"1,000",2', '"1,000" .*number'),
+        (f"Otters,Yetis,{'9' * 30},2", "9{30} .*500"),
+        ("Otters, OTTERS,1,2", '"Otters"'),
+        ("Otters,,1,2", "no name"),
+        (",,1,2", "no name"),
     ],
 )
 def test_impossible_games_are_rejected(row, message, league, write_file):
     text = league.replace("\n2024-04-02", f"\n\n2024-04-02,{row}\n2024-04-02", 1)
-    with pytest.raises(InputError, match=rf"^league\.csv, line 5: .*{message}.* Correct it"):
+    with pytest.raises(InputError, match=rf"^league\.csv, line 5: .*{message}"):
         read_games(write_file(text))
 
 
@@ -83,16 +85,16 @@ def test_where_selects_rows(frame, read_records, expected, read_notes):
     assert read_records(mixed, where={"level": 2}) == expected
     assert read_records(mixed, where={"Level": ["2", "4"], "pool": "A"}) == expected
     message = read_notes(mixed, where={"level": ["2", "4"]})
-    assert 'no row whose level is "4".' in message
-    assert "Selected 7 of 14 rows" in message
+    assert re.search('level.*"4"', message)
+    assert "7 of 14" in message
 
 
 @pytest.mark.parametrize(
     ("where", "message"),
     [
-        ({"level": 1}, r'no column "level" \(found: Date, Home'),
-        ({"Home": "Owls"}, r'no row whose Home is "owls" \(found: "moles"'),
-        ({"Home": "Otters", "Away": "Otters"}, "every condition: Home, Away"),
+        ({"level": 1}, '"level".*Date, Home'),
+        ({"Home": "Owls"}, 'Home.*"owls".*"moles"'),
+        ({"Home": "Otters", "Away": "Otters"}, "condition.*Home, Away"),
     ],
 )
 def test_where_rejects_empty_selection(where, message, frame):
@@ -101,7 +103,7 @@ def test_where_rejects_empty_selection(where, message, frame):
 
 
 @pytest.mark.parametrize("marks", [("V", "H", "T"), ("Y", "Y", "")])
-def test_gameinfo_forfeits_follow_winner(marks, write_file, read_records, read_notes):
+def test_gameinfo_forfeits_follow_winner(marks, write_file, read_records, read_exclusions):
     path = write_file(
         "gid,visteam,hometeam,forfeit,vruns,hruns,wteam\n"
         "1,NYA,WS2,{},5,7,NYA\n"  # Against the score: left out.
@@ -110,7 +112,7 @@ def test_gameinfo_forfeits_follow_winner(marks, write_file, read_records, read_n
         "4,NYA,WS2,,6,3,NYA\n".format(*marks)
     )
     assert read_records(path) == {"NYA": (1, 1, 7, 5), "WS2": (1, 1, 5, 7)}
-    assert "1 tied game was left out.\n1 forfeited game was left out." in read_notes(path)
+    assert read_exclusions(path) == {"tied": 1, "forfeited": 1}
 
 
 def test_forfeit_without_winner_is_excluded(frame, read_records, expected):
@@ -122,41 +124,42 @@ def test_forfeit_without_winner_is_excluded(frame, read_records, expected):
 def test_team_limit_is_enforced(games):
     names = pd.Series(range(games)).astype(str)
     frame = pd.DataFrame({"home": "H" + names, "away": "A" + names, "hruns": 1, "vruns": 2})
-    with pytest.raises(InputError, match=r"limit (is|of) 1,000"):
+    with pytest.raises(InputError, match=r"limit.* 1,000"):
         read_games(frame)
 
 
 @pytest.mark.parametrize("heading", ["Status", "status.detailedState", "Estado"])
 @pytest.mark.parametrize(
-    ("status", "note"),
+    ("status", "kind"),
     [
-        ("Umpire review: Home run", "1 unfinished"),
-        ("Player challenge: Pitch Result", "1 unfinished"),
-        ("Instant Replay", "1 unfinished"),
-        ("Suspended: About to Resume", "1 unfinished"),
-        ("STATUS_RAIN_DELAY", "1 unfinished"),
-        ("Top 7th", "1 unfinished"),
-        ("Cancelled: Wet Grounds", "1 unplayed"),
-        ("Forfeit: Game Over", "1 forfeited"),
-        ("Final (void)", "1 void"),
-        ("Completed: result annulled", "1 void"),
-        ("Finished - Cancelled", "1 unplayed"),
+        ("Umpire review: Home run", "unfinished"),
+        ("Player challenge: Pitch Result", "unfinished"),
+        ("Instant Replay", "unfinished"),
+        ("Suspended: About to Resume", "unfinished"),
+        ("STATUS_RAIN_DELAY", "unfinished"),
+        ("Top 7th", "unfinished"),
+        ("Cancelled: Wet Grounds", "unplayed"),
+        ("Forfeit: Game Over", "forfeited"),
+        ("Final (void)", "void"),
+        ("Completed: result annulled", "void"),
+        ("Finished - Cancelled", "unplayed"),
     ],
 )
-def test_non_final_status_is_excluded(heading, status, note, frame, read_notes):
+def test_non_final_status_is_excluded(heading, status, kind, frame, read_exclusions):
     statuses = ["Final"] * 4 + ["Game Over", "Completed Early: Rain", "F/10", status]
     games = pd.concat([frame, frame[:1].assign(Date="2024-04-20")]).assign(**{heading: statuses})
-    assert f"7 decided games among 4 teams.\n{note}" in read_notes(games)
+    assert read_games(games).games.sum() == 7
+    assert read_exclusions(games) == {kind: 1}
 
 
-def test_stats_api_status_codes(frame, read_notes):
-    notes = read_notes(frame.assign(statusCode=["F", "O", "FR", "I", "MA", "T", "DR"]))
-    assert "3 decided games" in notes
-    assert "3 unfinished games were left out.\n1 unplayed" in notes
+def test_stats_api_status_codes_are_classified(frame, read_exclusions):
+    games = frame.assign(statusCode=["F", "O", "FR", "I", "MA", "T", "DR"])
+    assert read_games(games).games.sum() == 3
+    assert read_exclusions(games) == {"unfinished": 3, "unplayed": 1}
 
 
 @pytest.mark.parametrize(
-    ("usual", "unknown"),
+    ("final", "unknown"),
     [
         ("Final", "Final (overturned)"),
         ("Final", "Final - exhibition"),
@@ -167,10 +170,10 @@ def test_stats_api_status_codes(frame, read_notes):
         ("F", "X"),
     ],
 )
-def test_unknown_reason_or_code_is_rejected(usual, unknown, frame):
+def test_unknown_reason_or_code_is_rejected(final, unknown, frame):
     with pytest.raises(InputError) as caught:
-        read_games(frame.assign(Status=[usual] * 6 + [unknown]))
-    assert caught.value.remedy == {"where": {"Status": [usual]}}
+        read_games(frame.assign(Status=[final] * 6 + [unknown]))
+    assert caught.value.remedy == {"where": {"Status": [final]}}
 
 
 @pytest.mark.parametrize(
@@ -188,30 +191,31 @@ def test_unknown_reason_or_code_is_rejected(usual, unknown, frame):
         list("WLWLLWW"),
     ],
 )
-def test_harmless_reason_or_result_is_final(statuses, frame, read_records, expected):
+def test_known_qualifier_or_result_is_final(statuses, frame, read_records, expected):
     assert read_records(frame.assign(Status=statuses)) == expected
 
 
 def test_unknown_status_is_rejected_until_selected(frame, read_records, expected):
     frame["Status"] = ["Final"] * 5 + ["Final: Tie, decision by tiebreaker", "Protested"]
-    with pytest.raises(InputError, match=r'row 6: .*Status is "Protested".*6 decided games'):
+    with pytest.raises(InputError, match=r'row 6: .*Status.*"Protested"') as caught:
         read_games(frame)
+    assert read_games(frame, **caught.value.remedy).games.sum() == 6
     assert read_records(frame, where={"Status": frame["Status"]}) == expected
 
 
 @pytest.mark.parametrize(
     ("statuses", "note"),
     [
-        (["Terminado"] * 7, '7 games with the status "Terminado"'),
-        (["Final"] * 6 + [""], '1 game with the status ""'),
+        (["Terminado"] * 7, '7 games.*"Terminado"'),
+        (["Final"] * 6 + [""], '1 game.*""'),
     ],
 )
 def test_uniform_or_blank_status_is_final_with_note(statuses, note, frame, read_notes):
-    assert f"Read as final: {note}" in read_notes(frame.assign(Status=statuses))
+    assert re.search(f"final.*{note}", read_notes(frame.assign(Status=statuses)))
 
 
 @pytest.mark.parametrize("year", [1924, 1971])
-def test_pybaseball_game_log_matches_bundled_season(year, shared):
+def test_pybaseball_game_log_matches_bundled_season(year, source_directory):
     headings = {
         0: "date",
         3: "visiting_team",
@@ -222,13 +226,13 @@ def test_pybaseball_game_log_matches_bundled_season(year, shared):
         15: "protest_info",
         93: "winning_pitcher_id",
     }
-    log = pd.read_csv(shared / f"data/retrosheet/gl{year}.zip", header=None)
+    log = pd.read_csv(source_directory / f"data/retrosheet/gl{year}.zip", header=None)
     season = read_games(log.rename(columns=headings))
     assert season.wins.tolist() == load_season(year).wins.tolist()
 
 
 @pytest.mark.parametrize("status", ["Official", "Done", "After extra innings"])
-def test_synonym_of_final_counts(status, frame, read_records, expected):
+def test_synonym_of_final_is_final(status, frame, read_records, expected):
     assert read_records(frame.assign(Status=["Final"] * 6 + [status])) == expected
 
 
@@ -236,7 +240,7 @@ def test_synonym_of_final_counts(status, frame, read_records, expected):
 def test_excluding_remark_is_rejected(remark, frame, read_records, expected):
     remarks = ["Makeup of cancelled game", "Clinched a playoff berth", *[""] * 5]
     games = pd.concat([frame.assign(Notes=remarks), frame[:1].assign(Notes=remark)])
-    with pytest.raises(InputError, match="counts only if selected: Notes is") as caught:
+    with pytest.raises(InputError, match=f'row 7: .*Notes.*"{re.escape(remark)}"') as caught:
         read_games(games)
     assert read_records(games, **caught.value.remedy) == expected
     assert read_games(games, where={"Notes": games["Notes"]}).games.sum() == 8

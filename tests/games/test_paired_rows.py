@@ -46,7 +46,7 @@ def test_consecutive_rows_are_one_game(transform, paired_rows, read_records, exp
     ],
     ids=["missing row", "different days", "sorted by day", "sorted by team", "no venue"],
 )
-def test_rows_that_may_not_be_pairs_need_game_id(transform, paired_rows):
+def test_ambiguous_pairs_need_game_id(transform, paired_rows):
     with pytest.raises(InputError, match="game id"):
         read_games(transform(paired_rows))
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from condwins.errors import InputError
@@ -16,12 +18,12 @@ from condwins.games import read_games
     ],
 )
 def test_footers_are_skipped_with_note(
-    footer, league, write_file, read_records, expected, read_notes
+    footer, league, write_file, read_records, expected, read_notes, read_exclusions
 ):
     path = write_file(league + footer)
     assert read_records(path) == expected
-    assert "Skipped 1 row with no game, the first at league.csv, line 9" in read_notes(path)
-    assert "unplayed" not in read_notes(path)
+    assert re.search(r"1 row.*league\.csv, line 9", read_notes(path))
+    assert read_exclusions(path) == {}
 
 
 def test_repeated_header_is_skipped(league, write_file, read_records, expected):
@@ -30,18 +32,20 @@ def test_repeated_header_is_skipped(league, write_file, read_records, expected):
 
 
 def test_reordered_second_header_is_rejected(league, write_file):
-    with pytest.raises(InputError, match="line 9: a second header"):
+    with pytest.raises(InputError, match=r"line 9: .*header"):
         read_games(write_file(league + "Date,Home,Away,Away Score,Home Score\n,Otters,Moles,1,2"))
 
 
 def test_row_with_extra_cells_is_rejected(write_file):
-    with pytest.raises(InputError, match="line 3: there are 6 cells under 5 headings"):
+    with pytest.raises(InputError, match=r"line 3: .*6 cells.*5 headings"):
         read_games(
             write_file("Date,Home,Away,Home Score,Away Score\nMay 1,1,2,5,3\nMay 2, 2024,1,2,5,3")
         )
 
 
-def test_baseball_reference_export_is_read(logs, write_file, read_records, expected, read_notes):
+def test_baseball_reference_export_is_read(
+    logs, write_file, read_records, expected, read_exclusions
+):
     header = "Gm#,Date,,Tm,,Opp,W/L,R,RA,Inn,W-L,Rank,GB,Win,Loss,Save,Time,D/N"
     paths = []
     for team, log in logs.groupby("Tm"):
@@ -56,5 +60,5 @@ def test_baseball_reference_export_is_read(logs, write_file, read_records, expec
         credit = "--- When using SR data, please cite us and provide a link and/or a mention."
         paths.append(write_file("\n".join([credit, "", header, *rows]), f"{team}.csv"))
     assert read_records(*paths) == expected
-    assert "1 unplayed or postponed game was left out" in read_notes(paths)
+    assert read_exclusions(paths) == {"unplayed": 1}
     assert read_games(paths).label == "Moles.csv and 3 more"

@@ -30,7 +30,7 @@ def join_log_scores(logs, template, heading="Result"):
 
 @pytest.mark.parametrize("separator", ["-", " - ", ":", " : ", "–", " — ", "−", "－", " to "])
 @pytest.mark.parametrize("heading", ["Result", "Score"])
-def test_score_separators(separator, heading, frame, read_records, expected):
+def test_score_accepts_separator(separator, heading, frame, read_records, expected):
     assert read_records(join_scores(frame, f"{{home}}{separator}{{away}}", heading)) == expected
 
 
@@ -67,7 +67,7 @@ def test_score_heading_or_role_states_order(frame, read_records, expected):
         "{word} {high}:{low} (7 inn.)",
     ],
 )
-def test_log_score_formats(template, logs, read_records, expected):
+def test_log_score_accepts_format(template, logs, read_records, expected):
     assert read_records(join_log_scores(logs, template)) == expected
     assert read_records(join_log_scores(logs, template)[:7]) == expected
 
@@ -87,7 +87,7 @@ def test_record_and_start_time_are_not_scores(logs, read_records, expected):
 def test_scores_sorted_by_size_need_winner(frame, logs, read_records, expected):
     games = join_scores(frame, "{high}-{low}")
     for source in games, join_log_scores(logs, "{high}-{low}"):
-        with pytest.raises(InputError, match="does not say who won"):
+        with pytest.raises(InputError, match=r"row 0: .*(\d+) of \1 scores"):
             read_games(source)
     winners = frame["Home"].where(frame["Home Score"] > frame["Away Score"], frame["Away"])
     assert read_records(games.assign(Winner=winners)) == expected
@@ -111,7 +111,7 @@ def test_letter_in_game_list_needs_its_team(template, logs, read_records, expect
 
 
 def test_unquoted_comma_after_score_is_rejected(write_file):
-    with pytest.raises(InputError, match="line 3: there are 4 cells"):
+    with pytest.raises(InputError, match=r"line 3: .*4 cells"):
         read_games(write_file("Result,Home,Away\n5-3,Otters,Moles\n1-2,Paris, Texas,Moles"))
 
 
@@ -144,10 +144,10 @@ def test_undecided_score_is_excluded(score, tie_count, frame, read_records, expe
         (45415, "spreadsheet"),
         (time(5, 3), "spreadsheet"),
         ("19:15", "time"),
-        ("5-3 (protested)", "not written like"),
+        ("5-3 (protested)", "W 5-3"),
         ("5-3-1", "time"),
-        ("5", "not written like"),
-        ("T 5-3", "disagrees"),
+        ("5", "W 5-3"),
+        ("T 5-3", "result"),
     ],
 )
 def test_unreadable_score_is_rejected(score, cause, frame):
@@ -162,7 +162,7 @@ def test_column_of_converted_scores_is_rejected(frame):
         read_games(join_scores(frame).assign(Result=datetime(2024, 5, 3)))
 
 
-def test_unrecognised_score_heading_gets_working_advice(frame, read_records, expected):
+def test_unrecognised_score_heading_gives_usable_arguments(frame, read_records, expected):
     games = join_scores(frame, heading="Marcador")
     with pytest.raises(ReadError) as caught:
         read_games(games)
@@ -181,7 +181,7 @@ def test_winner_may_be_named_by_side(labels, frame, read_records, expected):
     assert read_records(games.assign(Winner=winners)) == expected
 
 
-def test_heading_may_say_which_side_is_first(frame, read_records, expected):
+def test_heading_states_first_side(frame, read_records, expected):
     assert read_records(join_scores(frame, "{away}-{home}", "Score (away first)")) == expected
 
 
@@ -197,14 +197,16 @@ def test_winner_and_loser_are_teams(headings, logs, read_records, expected):
 
 
 def test_winner_and_loser_do_not_take_home_and_away_scores(frame):
-    with pytest.raises(ReadError, match="no recognised column for home, away"):
+    with pytest.raises(ReadError) as caught:
         read_games(frame.rename(columns={"Home": "Loser", "Away": "Winner"}))
+    assert list(caught.value.arguments["columns"]) == ["home", "away"]
 
 
 def test_named_teams_do_not_take_winner_and_loser_scores(frame):
     games = frame.set_axis(["Date", "X", "Y", "Winner Score", "Loser Score"], axis="columns")
-    with pytest.raises(ReadError, match="no recognised column for home_runs, away_runs"):
+    with pytest.raises(ReadError) as caught:
         read_games(games.assign(Winner="", Loser=""), columns={"home": "X", "away": "Y"})
+    assert list(caught.value.arguments["columns"]) == ["home_runs", "away_runs"]
 
 
 def test_lettered_teams_share_score_column(frame, read_records, expected):
@@ -212,8 +214,9 @@ def test_lettered_teams_share_score_column(frame, read_records, expected):
     assert read_records(games) == expected
 
 
-def test_logs_with_home_runs_first_get_no_remedy_that_doubles_games(logs):
+def test_logs_with_home_runs_first_have_no_remedy(logs):
     games = join_log_scores(logs, "{own}-{other}")
     games.loc[7:, "Result"] = games["Result"][:7].to_numpy()
-    with pytest.raises(ReadError, match="the team's own runs first"):
+    with pytest.raises(ReadError, match=r"row 0 .*row 7 .*W or L") as caught:
         read_games(games)
+    assert caught.value.remedy is None

@@ -37,15 +37,16 @@ def test_dates_separate_two_seasons(pattern, frame, read_records, expected):
             assign_dates(frame, "2024-04-01", 4, pattern),
         ]
     )
-    with pytest.raises(InputError, match=r"row 7: .*several seasons.*'season': \['2023'\]"):
+    with pytest.raises(InputError, match="row 7:") as caught:
         read_games(both)
+    assert caught.value.remedy == {"where": {"season": ["2023"]}}
     assert read_records(both, where={"season": 2024}) == expected
 
 
-def test_ambiguous_dates_use_shortest_range(frame, read_records, expected):
-    assert (
-        read_records(assign_dates(frame, "2024-06-01", 1, "%d/%m/%Y").assign(Note="")) == expected
-    )
+@pytest.mark.parametrize("pattern", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_ambiguous_dates_use_shortest_range(pattern, frame, read_records):
+    games = assign_dates(frame, "2024-06-01", 1, pattern)
+    assert read_records(games, through="2024-06-04") == read_records(frame[:4])
 
 
 def test_two_seasons_in_one_year_are_labelled_by_month(frame, read_records, expected):
@@ -54,14 +55,15 @@ def test_two_seasons_in_one_year_are_labelled_by_month(frame, read_records, expe
 
 
 def test_continuous_dates_split_by_calendar_year(frame):
-    with pytest.raises(InputError, match="several seasons"):
+    with pytest.raises(InputError, match="row 4:") as caught:
         read_games(assign_dates(frame, "2023-03-01", 90))
+    assert caught.value.remedy == {"where": {"season": ["2023"]}}
 
 
-def test_weekdays_reveal_two_seasons(logs):
+def test_conflicting_weekdays_are_rejected(logs):
     days = pd.to_datetime(logs["Date"])
     years = [days, days + pd.DateOffset(years=1)]
-    with pytest.raises(InputError, match="several seasons"):
+    with pytest.raises(InputError, match=r"DataFrame 2, row 0: .*weekday"):
         read_games([logs.assign(Date=year.dt.strftime("%A, %b %d")) for year in years])
 
 
@@ -86,8 +88,9 @@ def test_weekdays_reveal_two_seasons(logs):
 def test_mixed_seasons_or_types_are_rejected(column, regular, other, frame, read_records, expected):
     frame = frame.assign(Round=1)
     mixed = pd.concat([frame.assign(**{column: regular}), frame[:1].assign(**{column: other})])
-    with pytest.raises(InputError, match=rf"row 7: .*'{column}': \['{regular}'\]"):
+    with pytest.raises(InputError, match="row 7:") as caught:
         read_games(mixed)
+    assert caught.value.remedy == {"where": {column: [regular]}}
     assert read_records(mixed, where={column: regular}) == expected
     assert read_games(mixed, where={column: [regular, other]}).games.sum() == 8
 
@@ -104,13 +107,14 @@ def test_in_season_types_are_accepted(frame, read_records, expected):
 )
 def test_date_column_is_detected_by_values(heading, pattern, frame):
     both = pd.concat([assign_dates(frame, f"{year}-04-11", 4, pattern) for year in (2023, 2024)])
-    with pytest.raises(InputError, match=r"several seasons.*7 decided games"):
+    with pytest.raises(InputError, match="row 7:") as caught:
         read_games(both.rename(columns={"Date": heading}))
+    assert list(caught.value.remedy["where"].values()) == [["2023"]]
 
 
 def test_attendance_is_not_a_date(frame, read_notes):
     frame = frame.drop(columns="Date").assign(Crowd=range(31_000, 45_000, 2_000))
-    assert "as date" not in read_notes(frame)
+    assert "Crowd" not in read_notes(frame)
 
 
 @pytest.mark.parametrize("is_day_first", [True, False])
@@ -121,7 +125,7 @@ def test_dates_transposed_by_spreadsheet_are_corrected(is_day_first, frame, read
         else day.strftime("%d/%m/%Y" if is_day_first else "%m/%d/%Y")
         for day in pd.date_range("2024-05-01", periods=7, freq="5D")
     ]
-    assert "had swapped" in read_notes(frame)
+    assert re.search("day.*month", read_notes(frame))
     assert read_games(frame, through="2024-05-16").games.sum() == 4
 
 
@@ -142,14 +146,14 @@ def test_gameinfo_tiebreaker_is_regular(frame):
 def test_remedy_resolves_successive_errors(frame):
     seasons = [assign_dates(frame, f"{year}-04-01", 1) for year in (2023, 2024)]
     games = pd.concat(seasons).assign(game_type=list("RRRRRRW") * 2)
-    with pytest.raises(InputError, match="6 decided games") as caught:
+    with pytest.raises(InputError, match="row 7:") as caught:
         read_games(games)
     assert caught.value.remedy == {"where": {"season": ["2023"], "game_type": ["R"]}}
 
 
 def test_remedy_is_withheld_if_it_does_not_read_the_source(frame):
     frame.loc[0, "Home Score"] = -1
-    with pytest.raises(InputError, match=r"second error: .*row 0: the score -1") as caught:
+    with pytest.raises(InputError, match=r"row 6: .*row 0: .*-1") as caught:
         read_games(frame.assign(game_type=list("RRRRRRW")))
     assert caught.value.remedy is None
 
@@ -159,13 +163,14 @@ def test_through_keeps_games_up_to_date(through, frame, logs, read_records, read
     yearless = logs.assign(Date=pd.to_datetime(logs["Date"]).dt.strftime("%A, %b %d"))
     for source in frame, logs, yearless:
         assert read_records(source, through=through) == read_records(frame[:4])
-    assert "4 of 7 rows by dates through 2024-04-02" in read_notes(frame, through=through)
+    assert re.search("4 of 7.*2024-04-02", read_notes(frame, through=through))
 
 
 def test_through_requires_dates_and_games(frame):
-    with pytest.raises(InputError, match="row 0: the game has no readable date"):
+    with pytest.raises(InputError, match="row 0:") as caught:
         read_games(frame.drop(columns="Date"), through="2024-04-02")
-    with pytest.raises(InputError, match=r"no row .* through 2023-07-01"):
+    assert caught.value.arguments == {"through": None}
+    with pytest.raises(InputError, match="through 2023-07-01"):
         read_games(frame, through="2023-07-01")
 
 
@@ -184,5 +189,5 @@ def test_through_requires_dates_and_games(frame):
 )
 def test_invalid_argument_is_named_with_its_value(arguments, frame):
     ((parameter, value),) = arguments.items()
-    with pytest.raises(InputError, match=f"^{parameter} must be .*{re.escape(repr(value))}"):
+    with pytest.raises(InputError, match=f"^{parameter} .*{re.escape(repr(value))}"):
         read_games(frame, **arguments)

@@ -52,9 +52,9 @@ TEXT_VARIANTS = {
 }
 
 
-@pytest.mark.parametrize("save", TEXT_VARIANTS.values(), ids=TEXT_VARIANTS)
-def test_text_variants_give_same_records(save, league, write_file, read_records, expected):
-    assert read_records(write_file(save(league))) == expected
+@pytest.mark.parametrize("transform", TEXT_VARIANTS.values(), ids=TEXT_VARIANTS)
+def test_text_variants_give_same_records(transform, league, write_file, read_records, expected):
+    assert read_records(write_file(transform(league))) == expected
 
 
 def test_cp932_is_detected(league, write_file, read_records, expected):
@@ -71,17 +71,18 @@ def test_workbook_skips_sheets_without_games(frame, write_file, read_records, ex
         build_workbook(Notes=pd.DataFrame({"by": ["me"]}), Games=frame), "league.xlsx"
     )
     assert read_records(path) == expected
-    assert 'no columns of games: "Notes"' in read_notes(path)
+    assert '"Notes"' in read_notes(path)
 
 
 def test_several_sheets_require_selection(frame, write_file, read_records, expected):
     path = write_file(
         build_workbook(Early=frame[:4], Late=frame[4:], Playoffs=frame[:1]), "league.xlsx"
     )
-    with pytest.raises(InputError, match=r'"Early", "Late", "Playoffs".* \[.Early., .Late.\]'):
+    with pytest.raises(InputError, match='"Early", "Late", "Playoffs"') as caught:
         read_games(path)
+    assert caught.value.remedy == {"where": {"sheet": ["Early", "Late"]}}
     assert read_records(path, where={"sheet": ["early", "Late"]}) == expected
-    with pytest.raises(InputError, match='no sheet "lat"'):
+    with pytest.raises(InputError, match='sheet "lat"'):
         read_games(path, where={"sheet": ["Early", "Lat"]})
 
 
@@ -94,7 +95,7 @@ def test_workbook_reads_one_log_per_sheet(logs, write_file, read_records, expect
 
 def test_workbook_error_names_row(frame, write_file):
     frame.loc[1, "Home Score"] = -2
-    with pytest.raises(InputError, match=r"league\.xlsx, row 5: the score -2 is negative"):
+    with pytest.raises(InputError, match=r"league\.xlsx, row 5: .*-2"):
         read_games(write_file(build_workbook(Games=frame), "league.xlsx"))
 
 
@@ -111,20 +112,20 @@ def test_html_with_xls_suffix_is_read(logs, write_file, read_records, expected):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "is empty"),
-        (bytes(range(256)) * 9, "is not text"),
+        (b"", "empty"),
+        (bytes(range(256)) * 9, "encoding"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Excel 97"),
-        (b"PK\x03\x04 and no more", "is damaged"),
-        (build_zip({"[Content_Types].xml": "<"}), "is damaged"),
-        (build_zip({"content.xml": "<a/>"}), "does not read"),
-        (build_zip({"picture.png": "."}), "holds no CSV"),
+        (b"PK\x03\x04 and no more", "corrupt"),
+        (build_zip({"[Content_Types].xml": "<"}), "corrupt"),
+        (build_zip({"content.xml": "<a/>"}), "document"),
+        (build_zip({"picture.png": "."}), "no CSV"),
         (build_zip({"[Content_Types].xml": '<!DOCTYPE a [<!ENTITY b "c">]>'}), "XML entities"),
-        (b"<html><p>Too many requests</p></html>", "no HTML table"),
+        (b"<html><p>Too many requests</p></html>", "HTML table"),
         (b"Home,Away,Home Score,Away Score\n", "no games"),
-        (b'[{"home": "Otters"}]', "is JSON.*CSV.*DataFrame"),
-        (b'{"home": "Otters"}\n{"home": "Moles"}', "is JSON"),
+        (b'[{"home": "Otters"}]', "JSON.*CSV.*DataFrame"),
+        (b'{"home": "Otters"}\n{"home": "Moles"}', "JSON"),
         (b"PAR1\x15\x04", "Parquet.*CSV.*DataFrame"),
-        (b"\x1f\x8b\x08", "archive other than zip"),
+        (b"\x1f\x8b\x08", "archive"),
     ],
     ids=range(14),
 )
@@ -135,10 +136,10 @@ def test_files_without_games_are_rejected(content, message, write_file):
 
 def test_invalid_sources_are_rejected(tmp_path):
     for source, message in (
-        (tmp_path, "is a directory"),
-        (tmp_path / "absent.csv", r"Cannot read .*absent\.csv"),
-        ([], "source is empty"),
-        (2004, "source must be a path or a DataFrame, not 2004"),
+        (tmp_path, f"{re.escape(str(tmp_path))} .*directory"),
+        (tmp_path / "absent.csv", r"absent\.csv: No such file"),
+        ([], "^source .*empty"),
+        (2004, "^source .*2004"),
     ):
         with pytest.raises(InputError, match=message):
             read_games(source)
@@ -175,7 +176,7 @@ def test_size_limits_are_enforced(limit, kind, unit, league, frame, write_file, 
         "page": frame.to_html(),
     }
     monkeypatch.setattr(sheets, limit, 5)
-    with pytest.raises(InputError, match=f"exceeds the limit of 5 {unit}"):
+    with pytest.raises(InputError, match=f"limit.* 5 {unit}"):
         read_games(write_file(content[kind]))
 
 
@@ -240,8 +241,9 @@ def test_encoding_overrides_detection(league, write_file, read_notes):
     for path in write_file(content), write_file(build_zip({"a.csv": content}), "a.zip"):
         assert "Спартак" in read_games(path, encoding="cp1251").teams
         assert "(cp1251)" in read_notes(path, encoding="cp1251")
-        with pytest.raises(InputError, match=r"can't decode.*Correct the argument encoding"):
+        with pytest.raises(InputError, match="utf-8") as caught:
             read_games(path, encoding="utf-8")
+        assert caught.value.arguments == {"encoding": None}
 
 
 @pytest.mark.parametrize("stored_value", ["<v />", "<v>0</v>"])
@@ -257,12 +259,12 @@ def test_unevaluated_formulas_are_rejected_only_in_used_columns(
 
     assert read_records(write_workbook(frame.assign(Margin="=E4-F4"))) == expected
     for column in "Home Score", "Away":
-        with pytest.raises(InputError, match=r"row 4: a formula .* Open the workbook .* save it"):
+        with pytest.raises(InputError, match=r"row 4: .*formula"):
             read_games(write_workbook(frame.assign(**{column: "=Z1"})))
 
 
-def test_undated_sheets_get_no_remedy(frame, write_file):
+def test_undated_sheets_have_no_remedy(frame, write_file):
     frame = frame.drop(columns="Date")
-    with pytest.raises(InputError, match="several sheets") as caught:
+    with pytest.raises(InputError, match='"Old", "New"') as caught:
         read_games(write_file(build_workbook(Old=frame[:4], New=frame[4:]), "league.xlsx"))
     assert caught.value.remedy is None

@@ -26,7 +26,7 @@ def insert_row(league, row, index=5):
     ],
 )
 def test_games_under_unknown_subtitle_are_rejected(subtitle, league, write_file):
-    with pytest.raises(InputError, match="line 6: the games under"):
+    with pytest.raises(InputError, match=r"line 6: .*regular season"):
         read_games(write_file(insert_row(league, subtitle)))
 
 
@@ -51,7 +51,7 @@ def test_games_under_unknown_subtitle_are_rejected(subtitle, league, write_file)
         "-----",
     ],
 )
-def test_harmless_subtitle_is_skipped(subtitle, league, write_file, read_records, expected):
+def test_in_season_subtitle_is_skipped(subtitle, league, write_file, read_records, expected):
     assert read_records(write_file(insert_row(league, subtitle))) == expected
 
 
@@ -65,12 +65,12 @@ def test_title_above_every_game_is_skipped(league, write_file, read_records, exp
 
 def test_subtitle_above_header_applies_to_first_section(league, write_file):
     assert read_games(write_file(f"Preseason\n{league}")).games.sum() == 7
-    with pytest.raises(InputError, match="line 1: the games under"):
+    with pytest.raises(InputError, match=r'line 1: .*"Preseason"'):
         read_games(write_file(f"Preseason\n{insert_row(league, 'Regular season')}"))
 
 
 def test_subtitle_applies_to_selected_games(league, write_file):
     path = write_file(insert_row(league, "Playoffs"))
-    with pytest.raises(InputError, match="line 6: the games under"):
+    with pytest.raises(InputError, match=r'line 6: .*"Playoffs"'):
         read_games(path, where={"season": 2024})
     assert read_games(path, through="2024-04-02").games.sum() == 4

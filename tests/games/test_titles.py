@@ -40,7 +40,7 @@ def test_file_name_gives_team(template, logs, tmp_path, read_records, expected):
     assert read_records(write_files(tmp_path, frames)) == expected
 
 
-def test_directory_stands_for_its_files(logs, tmp_path, read_records, expected):
+def test_directory_expands_to_its_files(logs, tmp_path, read_records, expected):
     paths = write_files(tmp_path, {"standings.csv": SUMMARY, **split_logs(logs, "{}.csv")})
     (tmp_path / "~$Otters.xlsx").write_bytes(b"\x01\x00")
     assert read_records(tmp_path) == expected
@@ -59,7 +59,9 @@ def test_title_matches_longest_or_truncated_name(logs, tmp_path, read_records, e
     assert read_records(path) == {names.get(team, team): row for team, row in expected.items()}
 
 
-def test_titled_logs_with_scores_totals_and_fixtures(logs, tmp_path, read_records, expected):
+def test_titled_logs_skip_totals_and_unplayed_games(
+    logs, tmp_path, read_records, expected, read_exclusions
+):
     sides = logs.assign(
         Opp="@ " + logs["Opp"], Result=logs["R"].astype(str) + "-" + logs["RA"].astype(str)
     )
@@ -68,18 +70,18 @@ def test_titled_logs_with_scores_totals_and_fixtures(logs, tmp_path, read_record
     frames["Otters.csv"].loc[21] = "", "Total", "14-14"
     paths = write_files(tmp_path, frames)
     assert read_records(paths) == expected
-    assert "1 unplayed or postponed game was left out." in read_games(paths).notes
+    assert read_exclusions(paths) == {"unplayed": 1}
 
 
 @pytest.mark.parametrize("title", ["Sheet1", "Otters playoffs"])
-def test_sheet_that_is_no_regular_log_is_rejected(title, logs, tmp_path):
+def test_unknown_or_playoff_sheet_is_rejected(title, logs, tmp_path):
     frames = split_logs(logs)
     frames[title] = frames["Otters"][:1].assign(Date="2024-05-01")
     with pytest.raises(InputError, match=rf"^league\.xlsx \({title}\)"):
         read_games(write_workbook(tmp_path / "league.xlsx", frames))
 
 
-def test_unrecognised_team_heading_gets_working_advice(logs, read_records, expected):
+def test_unrecognised_team_heading_gives_usable_arguments(logs, read_records, expected):
     logs = logs.rename(columns={"Tm": "Equipo"})
     with pytest.raises(InputError) as caught:
         read_games(logs)

@@ -76,14 +76,14 @@ def test_infeasible_table_has_no_weight_wins_or_conditional(table):
         lambda runs: Draws(RING, "annis", [[runs]]).expected_wins(),
         lambda runs: Draws(RING, "annis", [[runs]]).simulated_wins(),
     ):
-        with pytest.raises(InputError, match="negative cell or forces a tie"):
+        with pytest.raises(InputError, match=r"A and [BC] .*games=2"):
             function(table)
-    with pytest.raises(InputError, match="a feasible table"):
+    with pytest.raises(InputError, match=r"^fiber .*feasible"):
         target.compute_probabilities([table])
 
 
 def test_expected_wins_reject_tied_single_game():
-    with pytest.raises(InputError, match="forces a tie"):
+    with pytest.raises(InputError, match="games=1"):
         TargetDistribution(TIE_TRAP).compute_expected_wins(np.ones(TIE_TRAP.runs.size, int))
 
 
@@ -92,11 +92,11 @@ def test_expected_wins_reject_tied_single_game():
     "name", ["is_feasible", "compute_log_weights", "compute_probabilities", "compute_expected_wins"]
 )
 def test_target_rejects_array_that_is_not_a_table(name, table):
-    with pytest.raises(InputError, match="tables of 6 integers"):
+    with pytest.raises(InputError, match="6 integers"):
         getattr(TargetDistribution(RING), name)(table)
 
 
-def test_draws_and_target_survive_pickling():
+def test_pickled_draws_and_target_give_same_values():
     draws = sample(ORDINARY, draws=20)
     expected_wins = draws.expected_wins()
     restored = pickle.loads(pickle.dumps(draws))
@@ -106,6 +106,6 @@ def test_draws_and_target_survive_pickling():
 
 
 @pytest.mark.parametrize("function", [condwins.analyze, condwins.enumerate_tables])
-def test_results_survive_pickling(function):
+def test_pickled_result_has_same_repr(function):
     result = function(RING)
     assert repr(pickle.loads(pickle.dumps(result))) == repr(result)

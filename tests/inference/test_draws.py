@@ -64,13 +64,13 @@ def test_to_arviz_labels_cells_and_teams():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"draws": 0}, "draws must be"),
-        ({"chains": 1.5}, "chains must be an integer, not 1.5"),
-        ({"method": 3}, "method must be 'tuned' or 'gibbs', not 3"),
-        ({"start": [1, 2]}, r"start must be tables of 6 integers.*shape \(2,\)"),
-        ({"start": [1] * 6}, "does not have the season's margins"),
-        ({"start": RING.runs.ravel() + 20 * np.array([1, -1, -1, 1, 1, -1])}, "negative cell"),
-        ({"start": [RING.runs] * 3}, "start has 3 tables, but chains=4"),
+        ({"draws": 0}, "^draws .*0"),
+        ({"chains": 1.5}, "^chains .*1.5"),
+        ({"method": 3}, "^method .*tuned.*gibbs.*3"),
+        ({"start": [1, 2]}, r"^start .*6.*\(2,\)"),
+        ({"start": [1] * 6}, "^start.*margins"),
+        ({"start": RING.runs.ravel() + 20 * np.array([1, -1, -1, 1, 1, -1])}, "^start .*games=2"),
+        ({"start": [RING.runs] * 3}, "^start .*3.*chains=4"),
     ],
 )
 def test_sample_rejects_invalid_arguments(options, message):

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,8 +45,8 @@ def test_mid_season_change_gives_two_stints(stints):
     }
 
 
-def test_stored_careers_match_game_logs(shared):
-    logs = sorted((shared / "data/retrosheet").glob("gl*.zip"))
+def test_stored_careers_match_game_logs(source_directory):
+    logs = sorted((source_directory / "data/retrosheet").glob("gl*.zip"))
     games = pd.concat(map(retrosheet.read_log, logs), ignore_index=True)
     lead, ruling = games["home_runs"] - games["away_runs"], games["ruling"]
     is_void = (ruling == "T") | ((games["protest"] != "") & (games["winning_pitcher"] == ""))
@@ -103,7 +105,7 @@ def test_min_games_hides_rows_and_adds_note(careers):
     result = condwins.analyze_managers(YEARS, min_games=486, mcse=0.1)
     assert set(result.table["manager"]) == set(careers.query("games >= 486").index)
     assert f"{(careers['games'] < 486).sum()} of {len(careers)}" in result.notes[0]
-    assert "2009–2011, calibrated model" in repr(result)
+    assert re.search("2009–2011.*calibrated", repr(result))
 
 
 @pytest.mark.parametrize("name", ["AJ Hinch", "a. j. hínch", "HINCH", "Hinch, A.J.", "hinca001"])
@@ -116,13 +118,13 @@ def test_name_gives_same_row_as_full_table(careers):
     result = condwins.analyze_managers(YEARS, name="Hinch", mcse=0.03)
     expected = careers.query("name == 'A.J. Hinch'")
     pd.testing.assert_frame_equal(result.table.set_index("manager"), expected)
-    assert result.title.startswith("Managers, 2009–2010")
+    assert re.findall(r"\d+", result.title) == ["2009", "2010"]
 
 
 def test_name_shows_one_game_career_and_analyzes_only_its_season():
     result = condwins.analyze_managers(name="Ted Turner", mcse=0.1)
     assert result.table[["games", "wins"]].to_numpy().tolist() == [[1, 0]]
-    assert result.title.startswith("Managers, 1977,")
+    assert re.findall(r"\d+", result.title) == ["1977"]
 
 
 def test_name_shows_every_partial_match():
@@ -140,20 +142,20 @@ def test_progress_ends_at_one():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"years": [2004, 1870]}, "no data for 1870"),
-        ({"years": "2004"}, "years must be an integer, not '2004'"),
-        ({"years": 2004.0}, "years must be an integer, not 2004.0"),
-        ({"years": [2004, "2005"]}, "each of years must be an integer, not '2005'"),
-        ({"years": range(10**12)}, "no data for 0"),
-        ({"years": []}, "years is empty"),
-        ({"min_games": 0}, "min_games must be at least 1, not 0"),
-        ({"min_games": "9"}, "min_games must be .*, not '9'"),
-        ({"by_season": "no"}, "by_season must be a bool"),
+        ({"years": [2004, 1870]}, "1870.*1871"),
+        ({"years": "2004"}, "^years .*'2004'"),
+        ({"years": 2004.0}, "^years .*2004.0"),
+        ({"years": [2004, "2005"]}, "years .*'2005'"),
+        ({"years": range(10**12)}, r"\b0\b.*1871"),
+        ({"years": []}, r"^years .*\[\]"),
+        ({"min_games": 0}, "^min_games .*1.*0"),
+        ({"min_games": "9"}, "^min_games .*'9'"),
+        ({"by_season": "no"}, "^by_season .*'no'"),
         ({"model": "poisson"}, "model.*'poisson'"),
-        ({"name": 7}, "name must be a str, not 7"),
-        ({"name": " . "}, "name must contain a letter"),
-        ({"name": "Bruce Bochey"}, "No manager matches .* Did you mean Bruce Bochy"),
-        ({"name": "Bochy", "years": 1950}, "Try 1995–2025"),
+        ({"name": 7}, "^name .*7"),
+        ({"name": " . "}, "^name .*' . '"),
+        ({"name": "Bruce Bochey"}, "Bruce Bochey.*Bruce Bochy"),
+        ({"name": "Bochy", "years": 1950}, "Bochy.*1995–2025"),
     ],
 )
 def test_analyze_managers_rejects_invalid_argument(options, message):

@@ -54,7 +54,7 @@ def test_compare_losses_standard_error_matches_simulation():
     assert errors.mean() == pytest.approx(differences.std(), rel=0.15)
 
 
-def test_metrics_of_model_biased_against_good_teams():
+def test_metrics_of_biased_model_match_closed_form():
     teams = pd.DataFrame(
         {"runs_scored": [60, 40], "runs_allowed": [40, 60], "games": 10, "wins": [7, 3]}
     ).assign(expected_wins=[9, 1], sd_wins=[1, 1.1], fewer=[0.0, 0.5], percentile=[0.05, 0.6])

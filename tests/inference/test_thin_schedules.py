@@ -129,8 +129,8 @@ def test_league_early_in_its_season_converges_in_few_draws(round_count):
 
 
 @pytest.mark.parametrize("game_count", [300, 700])
-def test_random_college_games_give_estimates_that_agree_between_seeds(shared, game_count):
-    games = pd.read_csv(shared / "data/college/division1_2019.csv")
+def test_random_college_games_give_estimates_that_agree_between_seeds(source_directory, game_count):
+    games = pd.read_csv(source_directory / "data/college/division1_2019.csv")
     season = Season.from_games(games.sample(game_count, random_state=0))
     first, second = (analyze(season, seed=seed, mcse=0.02).table for seed in (1, 2))
     differences = (first["expected_wins"] - second["expected_wins"]).abs()

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
-from leagues import build_season, draw_small_league, parse_season, simulate_games
+from leagues import draw_small_league, parse_season, simulate_games
 
 import condwins
 from condwins import Season, load_season, retrosheet
@@ -76,7 +76,7 @@ def test_prior_is_major_league_mean_and_stints_agree_with_teams():
     assert 0.85 < ratios.min() <= ratios.max() < 1.05
 
 
-def test_underdispersed_league_gets_zero_dispersion():
+def test_underdispersed_league_has_zero_dispersion():
     games = simulate_games(10, 30).assign(home_runs=4, away_runs=[3, 5, 3] * 50)
     result = condwins.analyze(Season.from_games(games), mcse=0.1)
     assert result.model == condwins.ScoreModel("calibrated", 0, dispersion.CLOSE_BONUS)
@@ -84,13 +84,13 @@ def test_underdispersed_league_gets_zero_dispersion():
 
 
 @pytest.mark.parametrize("games", ["AB10", "AB52 CD31 EF90", "AB52 BC31 CD40", "AB52 CD33"])
-def test_league_without_degrees_of_freedom_gets_prior(games):
+def test_league_without_degrees_of_freedom_has_prior(games):
     statistics = compute_margin_statistics(parse_season(games))
     assert statistics.overdispersion == pytest.approx(dispersion.PRIOR_OVERDISPERSION, abs=1e-4)
 
 
-def test_league_of_only_outliers_gets_prior():
-    assert compute_margin_statistics(build_season([("A", "B", 500, 0)])) == (0.22, 0)
+def test_league_of_only_outliers_has_prior():
+    assert compute_margin_statistics(Season.from_games([("A", "B", 500, 0)])) == (0.22, 0)
 
 
 @given(draw_small_league(max_runs=12))
@@ -105,16 +105,16 @@ def test_dispersion_is_invariant_to_row_order_and_sides():
     assert compute_margin_statistics(Season.from_games(swapped)) == expected
 
 
-def read_mistyped_season(shared, year):
+def read_mistyped_season(source_directory, year):
     """Return a season, the same with a score of 5 typed as 99, and that game's two teams."""
-    games = retrosheet.read_log(shared / f"data/retrosheet/gl{year}.zip")
+    games = retrosheet.read_log(source_directory / f"data/retrosheet/gl{year}.zip")
     mistyped, index = games.copy(), (games["home_runs"] == 5).idxmax()
     mistyped.loc[index, "home_runs"] = 99
     return *map(Season.from_games, (games, mistyped)), games.loc[index, ["home", "away"]].tolist()
 
 
-def test_score_typed_as_99_barely_moves_other_teams(shared):
-    *seasons, teams = read_mistyped_season(shared, 2024)
+def test_mistyped_score_changes_other_teams_less_than_its_own(source_directory):
+    *seasons, teams = read_mistyped_season(source_directory, 2024)
     before, after = (condwins.analyze(season, mcse=0.02) for season in seasons)
     changes = (after.table["expected_wins"] - before.table["expected_wins"]).abs()
     is_involved = before.table["team"].isin(teams)
@@ -125,6 +125,6 @@ def test_score_typed_as_99_barely_moves_other_teams(shared):
 # In a league of eight teams, the 94 extra runs move other teams by up to 0.5 wins through the
 # margins of the table alone, with the model unchanged.
 @pytest.mark.parametrize("year", [1899, 1927, 1954, 2020, 2024])
-def test_score_typed_as_99_leaves_dispersion_unchanged(shared, year):
-    season, mistyped, _ = read_mistyped_season(shared, year)
+def test_mistyped_score_leaves_dispersion_unchanged(source_directory, year):
+    season, mistyped, _ = read_mistyped_season(source_directory, year)
     assert estimate_dispersion(mistyped) == pytest.approx(estimate_dispersion(season), abs=0.0005)

@@ -28,7 +28,7 @@ def test_pair_weights_match_enumeration_of_scores(model, games, scored, allowed)
     log_weight = model.log_weight(games, scored, allowed)
     if not weights.any():
         assert log_weight == -np.inf
-        with pytest.raises(ValueError, match="without a tie"):
+        with pytest.raises(InputError, match=f"games={games} .*{scored}–{allowed}"):
             model.win_distribution(games, scored, allowed)
         return
     poisson = games ** (scored + allowed) / (factorial(scored) * factorial(allowed))
@@ -60,7 +60,7 @@ def test_lookup_values_do_not_depend_on_size(model):
 
 
 def test_score_model_rejects_unknown_name():
-    with pytest.raises(InputError, match="model must be 'annis' or 'calibrated', not 'poisson'"):
+    with pytest.raises(InputError, match=r"^model .*annis.*calibrated.*poisson"):
         score_model("poisson", parse_season("AB10"))
 
 
@@ -69,5 +69,5 @@ def test_score_model_rejects_unknown_name():
     [("dispersion", -0.1), ("dispersion", np.nan), ("close_bonus", 0), ("close_bonus", "2")],
 )
 def test_score_model_rejects_invalid_parameters(parameter, value):
-    with pytest.raises(InputError, match=f"{parameter} must be .*, not {value!r}"):
+    with pytest.raises(InputError, match=f"^{parameter} .*{value!r}"):
         ScoreModel("x", **{parameter: value})

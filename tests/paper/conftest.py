@@ -15,15 +15,15 @@ def study():
 
 
 @pytest.fixture(scope="session")
-def reanalyze(study):
+def reanalyze_study(study):
     """A function that repeats the study under another model, to an MCSE of 0.02."""
 
     @cache
-    def analyze_with(model):
+    def analyze_with_model(model):
         results = analyze_seasons(list(study.seasons.values()), model, mcse=0.02)
         return replace(study, results=dict(zip(study.seasons, results, strict=True)))
 
-    return analyze_with
+    return analyze_with_model
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from leagues import build_season
 
-from condwins import ScheduleGraph, compute_full_conditional, enumerate_tables, sample
+from condwins import ScheduleGraph, Season, compute_full_conditional, enumerate_tables, sample
 from condwins.paper import Claim, Verdict, check_claims
 from condwins.paper.claims import method, model, results, teams
 from condwins.paper.formatting import format_max_error, join_with_and
@@ -45,12 +44,12 @@ def test_check_claims_matches_recorded_verdicts_and_figures(study):
     # These figures come from an independent implementation.
     for key, figures in {
         "totals-2002": ["2431.08", "2418.92", "2432.15", "2419.85"],
-        "horowitz-sum": ["1.001 to 1.007"],
+        "horowitz-sum": ["1.001", "1.007"],
         "twenty-ten": ["90.1%", "95.5%"],
-        "schedule": ["283 to 286 of the 435"],
+        "schedule": ["283", "286", "435"],
         "identical": ["0.56", "2.30", "11.0", "1.21"],
         "signs": ["8, 8, 6, 3, 6, 7 and 6"],
-        "expected": ["expects 39.9", "and 102."],
+        "expected": [" 39.9", " 102."],
         "accurate": ["-0.58", "3.75"],
     }.items():
         assert all(figure in claims[key].evidence for figure in figures), claims[key].evidence
@@ -89,7 +88,7 @@ def test_sampler_claim_fails_on_wrong_full_conditional(study, check, monkeypatch
 
 
 def test_bound_fiber_size_is_nontrivial_and_below_enumeration():
-    season = build_season([(home, away, 3, 2) for home in "AB" for away in "CD"] * 2)
+    season = Season.from_games([(home, away, 3, 2) for home in "AB" for away in "CD"] * 2)
     # A's and B's cells have 4 surplus runs, and C's and D's have 2.
     assert method.bound_fiber_size(season) == 9 * 5 <= len(enumerate_tables(season, "annis"))
 
@@ -104,23 +103,21 @@ def test_estimate_by_single_steps_recovers_each_sweep(study, monkeypatch):
     assert np.allclose(wins[:, sweep_length - 1 :: sweep_length], sweeps.expected_wins())
 
 
-def test_accuracy_claim_holds_for_calibrated_model(reanalyze):
-    assert model.check_accuracy(reanalyze("calibrated")).verdict == Verdict.HOLDS
+def test_accuracy_claim_holds_for_calibrated_model(reanalyze_study):
+    assert model.check_accuracy(reanalyze_study("calibrated")).verdict == Verdict.HOLDS
 
 
 @pytest.mark.parametrize(
     ("as_written", "as_interpreted", "verdict"),
     [
-        (True, False, "holds"),
-        (False, True, "holds with a reading"),
-        (False, False, "does not hold"),
+        (True, False, Verdict.HOLDS),
+        (False, True, Verdict.HOLDS_AS_INTERPRETED),
+        (False, False, Verdict.FAILS),
     ],
 )
 def test_claim_verdict_is_most_favourable(as_written, as_interpreted, verdict):
-    assert (
-        Claim("key", "statement", "evidence", as_written, "interpretation", as_interpreted).verdict
-        == verdict
-    )
+    claim = Claim("key", "statement", "evidence", as_written, "interpretation", as_interpreted)
+    assert claim.verdict == verdict
 
 
 def test_join_with_and_handles_each_length():
@@ -128,5 +125,5 @@ def test_join_with_and_handles_each_length():
 
 
 def test_format_max_error_hides_round_off():
-    assert format_max_error([1e-16, -3e-12]) == "less than a billionth"
-    assert format_max_error([0.0, -0.25]) == "up to 0.25"
+    assert format_max_error([1e-16, -3e-12]) == format_max_error([0.0])
+    assert " 0.25" in format_max_error([0.0, -0.25])

@@ -28,8 +28,8 @@ def make_teams(method, *seasons):
     return grid.rename_axis(index="season", columns="team").stack().to_frame(method)
 
 
-def test_published_csv_matches_paper_text(shared):
-    text = (shared / "paper.txt").read_text(encoding="utf-8")
+def test_published_csv_matches_paper_text(source_directory):
+    text = (source_directory / "paper.txt").read_text(encoding="utf-8")
     seasons = re.findall(r"(\d{4}) ([A-Za-z ]+)\t([-+][\d.]+)", text)
     teams = re.findall(r"^(\d+)\t(.+)\t(.+)\t(.+)$", text, re.MULTILINE)
     # The paper's text is in row-major order, and the file is in column-major order.
@@ -101,7 +101,7 @@ def test_compare_ranks_detects_substituted_method(study, method):
         assert method in dict(find_disagreements(rows))
 
 
-def test_compare_extremes_detects_wrong_weight(reanalyze, monkeypatch):
+def test_compare_extremes_detects_wrong_weight(reanalyze_study, monkeypatch):
     build_log_weights = lookup._build_log_weights
 
     def build_wrong_log_weights(model, series_lengths, last_wins, size):
@@ -111,18 +111,18 @@ def test_compare_extremes_detects_wrong_weight(reanalyze, monkeypatch):
         return correct - np.log(series_lengths)[:, None, None] * runs / 4
 
     monkeypatch.setattr(lookup, "_build_log_weights", build_wrong_log_weights)
-    rows = compare_extremes(reanalyze(ScoreModel("wrong weight", weigh_ties=False)).teams)
+    rows = compare_extremes(reanalyze_study(ScoreModel("wrong weight", weigh_ties=False)).teams)
     assert set(dict(find_disagreements(rows))) == {"conditional"}
 
 
-def test_compare_extremes_detects_slight_overdispersion(reanalyze):
+def test_compare_extremes_detects_slight_overdispersion(reanalyze_study):
     model = ScoreModel("slightly overdispersed", dispersion=0.01, weigh_ties=False)
-    rows = compare_extremes(reanalyze(model).teams)
+    rows = compare_extremes(reanalyze_study(model).teams)
     assert set(dict(find_disagreements(rows))) == {"conditional"}
 
 
-def test_compare_ranks_detects_calibrated_model(reanalyze):
-    assert len(find_disagreements(compare_ranks(reanalyze("calibrated").teams))) >= 5
+def test_compare_ranks_detects_calibrated_model(reanalyze_study):
+    assert len(find_disagreements(compare_ranks(reanalyze_study("calibrated").teams))) >= 5
 
 
 def test_rank_teams_gives_equal_sums_one_label():

@@ -29,8 +29,8 @@ def test_gibbs_matches_tuned_within_four_standard_errors(study):
 
 
 @pytest.mark.parametrize("year", [1998, 2002, 2004])
-def test_include_tied_games_matches_lahman_totals(year, shared):
-    lahman = pd.read_csv(shared / "data/lahman/teams.csv").query("yearID == @year")
+def test_include_tied_games_matches_lahman_totals(year, source_directory):
+    lahman = pd.read_csv(source_directory / "data/lahman/teams.csv").query("yearID == @year")
     computed = include_tied_games(load_season(year)).standings.set_index("team")
     totals = computed.loc[lahman["teamIDretro"], ["games", "wins", "runs_scored", "runs_allowed"]]
     assert totals.to_numpy().tolist() == lahman[["G", "W", "R", "RA"]].to_numpy().tolist()

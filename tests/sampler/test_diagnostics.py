@@ -36,7 +36,7 @@ def test_mcse_check_detects_ignored_correlation():
     assert batches.mcse.mean() != pytest.approx(np.sqrt(3 / batches.draw_count), rel=0.03)
 
 
-def test_batches_can_be_appended_and_merged():
+def test_appended_and_merged_batches_match_whole_run():
     values = simulate_chains(quantity_count=2)
     early, late = (BatchMeans.from_draws(part, 64) for part in np.split(values, [1024], axis=1))
     joined, whole = early.append_batches(late).merge_batches(2), BatchMeans.from_draws(values, 128)
@@ -110,7 +110,7 @@ def test_rank_r_hat_detects_unequal_variances_that_split_r_hat_misses():
 
 
 def test_r_hat_rejects_one_dimensional_draws():
-    with pytest.raises(InputError, match=r"values must have shape \(chain, draw"):
+    with pytest.raises(InputError, match=r"^values .*\(chain, draw"):
         compute_rank_r_hat(np.zeros(100))
 
 

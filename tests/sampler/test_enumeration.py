@@ -3,10 +3,10 @@ from itertools import product
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from leagues import build_season, draw_small_league, enumerate_splits, simulate_games
+from leagues import draw_small_league, enumerate_splits, simulate_games
 
-from condwins import Season, enumerate_tables, load_season
-from condwins.models.score import is_feasible
+from condwins import InputError, Season, enumerate_tables, load_season
+from condwins.feasibility import is_feasible
 
 
 @settings(max_examples=40)
@@ -36,11 +36,10 @@ def test_enumeration_matches_independent_reference(reference_league):
 
 def test_enumeration_rejects_real_season_and_large_league():
     for season in load_season(2004), Season.from_games(simulate_games(300, 50)):
-        with pytest.raises(ValueError, match="too many tables"):
+        with pytest.raises(InputError, match=rf"{season.label} .*limit=1_000_000"):
             enumerate_tables(season)
 
 
 def test_path_of_teams_has_one_table():
-    assert (
-        len(enumerate_tables(build_season([(f"{k}", f"{k + 1}", 5, 3) for k in range(300)]))) == 1
-    )
+    season = Season.from_games([(f"{k}", f"{k + 1}", 5, 3) for k in range(300)])
+    assert len(enumerate_tables(season)) == 1

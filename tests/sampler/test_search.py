@@ -19,8 +19,8 @@ def test_search_finds_table_exactly_when_enumeration_has_one(season, data):
     graph, observed = ScheduleGraph(season), season.runs.ravel()
     found = find_feasible_table(graph, observed, Condition(pair, *weights, values.max()))
     assert found.tolist() in fiber[values == values.max()].tolist()
-    beyond = Condition(pair, *weights, values.max() + 1)
-    assert find_feasible_table(graph, observed, beyond) == "infeasible"
+    unattainable = Condition(pair, *weights, values.max() + 1)
+    assert find_feasible_table(graph, observed, unattainable) == "infeasible"
 
 
 def test_initial_states_are_feasible_and_cross_barriers_without_excursions(no_excursions):

@@ -1,3 +1,4 @@
+import re
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from io import BytesIO
@@ -66,7 +67,9 @@ def mirror(tmp_path, monkeypatch):
 def test_matching_logs_rebuild_identical_data_and_are_cached(mirror, capsys):
     expected = read_directory(mirror.data)
     mirror.run_tool()
-    assert "2 of 2 checksums match. The rebuilt files are identical" in capsys.readouterr().out
+    report = capsys.readouterr().out
+    assert "2 of 2" in report
+    assert ".csv" not in report
     assert read_directory(mirror.data) == expected
     mirror.run_tool()
     assert mirror.requests == ["/gl2003.zip", "/gl2004.zip"]
@@ -76,42 +79,42 @@ def test_edited_data_is_reported_and_restored(mirror, capsys):
     expected, path = read_directory(mirror.data), mirror.data / "scores.csv"
     path.write_text(path.read_text().replace("2004,5", "2004,6"))
     mirror.run_tool()
-    assert "scores.csv differs for 2004." in capsys.readouterr().out
+    assert re.findall(r"(\w+\.csv).*(200\d)", capsys.readouterr().out) == [("scores.csv", "2004")]
     assert read_directory(mirror.data) == expected
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "Could not download .*gl2004.zip: HTTP Error 404"),
-        (b"<html>Down for maintenance</html>", "gl2004.zip is not a zip file"),
-        (make_log(5)[:100], "gl2004.zip is truncated or corrupt"),
-        (make_log(5).replace(b"BOS", b"BOX"), "gl2004.zip is truncated or corrupt"),
-        (make_zip("Moved\n"), "gl2004.zip does not contain one game log"),
-        (make_log("five"), "gl2004.zip does not contain one game log"),
-        (make_log(6), "checksum of gl2004.zip is not the .* meetings.csv differs for 2004"),
+        (b"", "gl2004.zip.*404"),
+        (b"<html>Down for maintenance</html>", "gl2004.zip.*error page"),
+        (make_log(5)[:100], "gl2004.zip.*corrupt"),
+        (make_log(5).replace(b"BOS", b"BOX"), "gl2004.zip.*corrupt"),
+        (make_zip("Moved\n"), "gl2004.zip.*game log"),
+        (make_log("five"), "gl2004.zip.*game log.*five"),
+        (make_log(6), "checksum.*gl2004.zip.*meetings.csv.*2004.*--accept-changes"),
     ],
     ids=["404", "error page", "truncated", "corrupt", "other zip", "bad score", "corrected"],
 )
-def test_invalid_log_gives_one_message_and_changes_nothing(mirror, content, message):
+def test_invalid_log_exits_and_changes_nothing(mirror, content, message):
     expected = read_directory(mirror.data)
     mirror.logs["gl2004.zip"] = content
-    with pytest.raises(SystemExit, match=f"{message}.*Nothing in .* was changed"):
+    with pytest.raises(SystemExit, match=f"{message}.*{re.escape(str(mirror.data))}"):
         mirror.run_tool()
     assert read_directory(mirror.data) == expected
 
 
 def test_dropped_connection_is_reported_and_retry_succeeds(mirror, capsys):
     mirror.missing_byte_count = 10
-    with pytest.raises(SystemExit, match=r"gl2003\.zip is truncated"):
+    with pytest.raises(SystemExit, match=r"gl2003\.zip.*truncated"):
         mirror.run_tool()
     mirror.missing_byte_count = 0
     mirror.run_tool()
-    assert "2 of 2 checksums match" in capsys.readouterr().out
+    assert "2 of 2" in capsys.readouterr().out
 
 
 def test_accept_changes_uses_corrected_log(mirror, capsys):
     mirror.logs["gl2004.zip"] = make_log(6)
     mirror.run_tool("--accept-changes")
-    assert "sources.csv differs for gl2004.zip" in capsys.readouterr().out
+    assert re.search(r"sources\.csv.*gl2004\.zip", capsys.readouterr().out)
     assert "2004,6,1" in (mirror.data / "scores.csv").read_text()
