@@ -5,10 +5,9 @@ from functools import reduce
 from itertools import combinations, product
 
 import numpy as np
-from leagues import build_season
 from scipy.special import gammaln
 
-from condwins import enumerate_tables
+from condwins import Season, enumerate_tables
 from condwins.checks.kernel import run_stages
 from condwins.checks.transitions import KernelProbe
 from condwins.sampler.enumeration import enumerate_fiber
@@ -189,7 +188,7 @@ def generate_kernels(league_count, max_state_count, seed=1):
     kernels = []
     while len(kernels) < league_count:
         max_score = rng.integers(2, 7)
-        season = build_season(
+        season = Season.from_games(
             [
                 (*pair, *rng.choice(max_score + 1, 2, replace=False))
                 for pair in combinations("ABCD"[: rng.integers(3, 5)], 2)

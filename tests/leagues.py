@@ -12,14 +12,11 @@ from condwins import Season
 from condwins.records.validation import GAME_COLUMNS
 
 
-def build_season(games):
-    """Return a season from rows of (home, away, home runs, away runs)."""
-    return Season.from_games(games)
-
-
 def parse_season(text):
     """Return a season from games written like "AB52": A scored 5 and B scored 2."""
-    return build_season([(game[0], game[1], int(game[2]), int(game[3])) for game in text.split()])
+    return Season.from_games(
+        [(game[0], game[1], int(game[2]), int(game[3])) for game in text.split()]
+    )
 
 
 def simulate_games(team_count, round_count, series_length=1, seed=0):
@@ -43,7 +40,7 @@ def draw_small_league(draw, max_runs=4):
     sides = st.lists(st.sampled_from(teams), min_size=2, max_size=2, unique=True)
     score = st.lists(st.integers(0, max_runs), min_size=2, max_size=2, unique=True)
     games = draw(st.lists(st.tuples(sides, score), min_size=5, max_size=9))
-    return build_season([(*pair, *runs) for pair, runs in games])
+    return Season.from_games([(*pair, *runs) for pair, runs in games])
 
 
 def enumerate_splits(total, game_count):

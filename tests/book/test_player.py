@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from leagues import build_season, parse_season
+from leagues import parse_season
 from playwright.sync_api import expect
 
 import condwins
@@ -204,7 +204,7 @@ def test_player_ends_at_first_table_outside_fiber(browser):
 
 def test_player_labels_do_not_overlap_on_wide_fiber(browser):
     pairs = [("A", "B"), ("B", "C"), ("C", "A")]
-    season = build_season([(*pair, 7, 4) for pair in pairs for _ in range(19)])
+    season = condwins.Season.from_games([(*pair, 7, 4) for pair in pairs for _ in range(19)])
     with browser.new_page(viewport={"width": 390, "height": 667}) as page:
         page.set_content(play_gibbs(season, sweep_count=100).data)
         page.get_by_role("slider").press("End")

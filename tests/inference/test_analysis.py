@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from leagues import REDUCIBLE, RING, build_season, parse_season, simulate_games
+from leagues import REDUCIBLE, RING, parse_season, simulate_games
 
 from condwins import (
     ConvergenceError,
@@ -109,7 +109,7 @@ def test_analyze_accepts_underdispersed_scores():
 
 def test_warm_up_leaves_table_far_from_fitted_means():
     outliers = [("A", "C", 400, 1), ("A", "D", 0, 1), ("B", "C", 0, 1), ("B", "D", 400, 1)]
-    season = build_season(outliers + [(home, away, 1, 0) for home, away, *_ in outliers])
+    season = Season.from_games(outliers + [(home, away, 1, 0) for home, away, *_ in outliers])
     runs = sample(season, "annis", draws=500).runs[..., 0]
     assert abs(runs.mean() - 201) < 2
 

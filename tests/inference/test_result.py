@@ -1,6 +1,6 @@
 import matplotlib.pyplot as plt
 import pytest
-from leagues import build_season, simulate_games
+from leagues import simulate_games
 
 from condwins import Season, analyze, load_season
 
@@ -10,7 +10,7 @@ NAMES = ["=SUM(A1)", "[bold]", "$5 Dogs$", "<b>", r"$\nosuch$", "Águilas"]
 @pytest.fixture(scope="module")
 def markup_result():
     return analyze(
-        build_season([(a, b, 4, 2) for a, b in zip(NAMES, NAMES[1:] + NAMES[:1], strict=True)])
+        Season.from_games([(a, b, 4, 2) for a, b in zip(NAMES, NAMES[1:] + NAMES[:1], strict=True)])
     )
 
 

@@ -12,7 +12,7 @@ from elimination import (
     list_games,
     simulate_barrier_paths,
 )
-from leagues import build_season, simulate_games
+from leagues import simulate_games
 
 from condwins import (
     ConvergenceError,
@@ -48,7 +48,7 @@ def no_jumps(monkeypatch, no_excursions):
 
 @pytest.mark.parametrize("model", ["annis", "calibrated"])
 def test_elimination_matches_enumeration(model):
-    season = build_season(list_games(SMALL_PATHS))
+    season = Season.from_games(list_games(SMALL_PATHS))
     exact_wins = compute_exact_wins(SMALL_PATHS, score_model(model, season))
     assert compute_max_error(enumerate_tables(season, model).result, exact_wins) < 1e-9
 
@@ -67,7 +67,7 @@ def test_random_barrier_league_matches_elimination(width, model):
     # Take the first league in which both sides of the barrier are probable.
     for seed in range(100):
         paths = simulate_barrier_paths(np.random.default_rng(seed), width, 14, return_path_count=3)
-        season = build_season(list_games(paths))
+        season = Season.from_games(list_games(paths))
         if 0.05 < compute_win_probabilities(paths, score_model(model, season))[0] < 0.95:
             break
     else:
@@ -99,7 +99,7 @@ def test_chains_that_do_not_mix_stop_at_cost_limit(no_jumps, no_dispersal):
 
 
 def test_return_time_separates_one_long_visit_from_many_short_ones():
-    counts = WinnerCounts(build_season([("A", "B", 2, 1), ("B", "C", 2, 1)]), chain_count=1)
+    counts = WinnerCounts(Season.from_games([("A", "B", 2, 1), ("B", "C", 2, 1)]), chain_count=1)
     runs = np.tile([2, 1, 2, 1], (1000, 1))
     runs[400:500, :2] = [1, 2]
     runs[5::10, 2:] = [1, 2]
@@ -111,7 +111,7 @@ def test_return_time_separates_one_long_visit_from_many_short_ones():
 
 def test_series_classes_and_winning_margins_match_enumeration():
     paths = [[(5, 4), (6, 4), (7, 4)], [(3, 9), (4, 5)], [(2, 7), (6, 8)]]
-    season = build_season(list_games(paths))
+    season = Season.from_games(list_games(paths))
     graph = ScheduleGraph(season)
     assert sorted(len(pairs) for pairs, _ in find_series_classes(graph)) == [2, 2, 3]
     runs = enumerate_tables(season).runs.reshape(-1, len(season.pairs), 2)
@@ -129,8 +129,8 @@ def test_league_early_in_its_season_converges_in_few_draws(round_count):
 
 
 @pytest.mark.parametrize("game_count", [300, 700])
-def test_random_college_games_give_estimates_that_agree_between_seeds(shared, game_count):
-    games = pd.read_csv(shared / "data/college/division1_2019.csv")
+def test_random_college_games_give_estimates_that_agree_between_seeds(source_directory, game_count):
+    games = pd.read_csv(source_directory / "data/college/division1_2019.csv")
     season = Season.from_games(games.sample(game_count, random_state=0))
     first, second = (analyze(season, seed=seed, mcse=0.02).table for seed in (1, 2))
     differences = (first["expected_wins"] - second["expected_wins"]).abs()
