@@ -53,6 +53,7 @@ def test_replace_files_writes_into_pipe(tmp_path):
     os.close(descriptor)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "name"),
     [
@@ -69,6 +70,7 @@ def test_full_disk_keeps_previous_file(arguments, name, tmp_path):
     assert read_files(tmp_path) == {name: b"old"}
 
 
+@pytest.mark.slow
 def test_full_disk_leaves_no_partial_homework(tmp_path):
     (tmp_path / "class.txt").write_text("Ada\nBo\n")
     command = "-m", "condwins", "homework", "class.txt"
@@ -77,6 +79,7 @@ def test_full_disk_leaves_no_partial_homework(tmp_path):
     assert run_with_size_limit(10_000_000, tmp_path, *command).returncode == 0
 
 
+@pytest.mark.slow
 def test_full_disk_leaves_no_partial_marks(tmp_path):
     case = Path(__file__).parent / "teaching/version_0_2/reuse"
     command = "-m", "condwins", "mark", case, "--answers", case / "answers.csv", "--out", "marks"

@@ -9,9 +9,12 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_wheel_works_without_checkout_or_book_tools(tmp_path):
     def run_command(*command):
         completed = subprocess.run(

@@ -39,6 +39,7 @@ def lahman_differences(source_directory):
     return computed - expected.to_numpy()
 
 
+@pytest.mark.slow
 def test_records_and_runs_equal_lahman_from_1949(lahman_differences):
     assert not lahman_differences.loc[1949:].any(axis=None)
 
@@ -57,6 +58,7 @@ def test_early_runs_differ_from_lahman_as_documented(lahman_differences):
 
 
 # 1897 and 2007 have an outlier game; 1924, 1939 and 1940 have a protested no-decision.
+@pytest.mark.slow
 @pytest.mark.parametrize("year", [1871, 1897, 1924, 1939, 1940, 2007])
 def test_load_season_and_game_log_give_same_model(source_directory, year):
     from_log, shipped = (
@@ -68,6 +70,7 @@ def test_load_season_and_game_log_give_same_model(source_directory, year):
     assert score_model("calibrated", from_log) == score_model("calibrated", shipped)
 
 
+@pytest.mark.slow
 def test_every_season_matches_its_scores_and_stints():
     assert get_years() == range(1871, 2026)
     for year in get_years():

@@ -7,6 +7,7 @@ import pytest
 from condwins import InputError, retrosheet
 
 
+@pytest.mark.slow
 def test_build_data_reproduces_shipped_bytes(source_directory, tmp_path):
     retrosheet.build_data(source_directory / "data/retrosheet", tmp_path)
     built = {path.name: path.read_bytes() for path in tmp_path.iterdir()}

@@ -118,6 +118,7 @@ def test_outlier_remains_outlier_beside_higher_ones(typos):
     assert np.flatnonzero(is_outlier).tolist() == list(range(len(typos)))
 
 
+@pytest.mark.slow
 def test_outlier_notes_are_rare_in_clean_small_leagues():
     leagues = [simulate_games(8, 10, seed=seed) for seed in range(1_000)]
     masks = [find_outlier_games(games["home_runs"], games["away_runs"]) for games in leagues]

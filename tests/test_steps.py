@@ -19,6 +19,7 @@ def run_step(request):
     return CALLERS[request.param]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "convert",
     [list, lambda runs: runs.astype(float), lambda runs: runs.astype(np.uint8).reshape(-1, 2)],

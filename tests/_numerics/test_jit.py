@@ -8,6 +8,8 @@ import pytest
 
 import condwins
 
+pytestmark = pytest.mark.slow
+
 PRINT_LOG = """
 import numpy as np
 from condwins._numerics.elementary import compute_logs

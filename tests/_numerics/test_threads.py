@@ -41,6 +41,7 @@ def test_map_in_parallel_yields_in_order_until_exception():
         next(results)
 
 
+@pytest.mark.slow
 def test_interrupt_restores_terminal_cursor():
     screen, terminal = os.openpty()
     command = "-m", "condwins", "analyze", "1871-2025", "--mcse", "0.001", "--format", "csv"
@@ -73,16 +74,19 @@ main()
 """
 
 
+@pytest.mark.slow
 def test_command_stops_where_exceptions_are_discarded():
     assert run_script(COMMAND) == (130, "", "")
 
 
+@pytest.mark.slow
 def test_command_in_background_ignores_interrupt():
     status, stdout, _ = run_script(COMMAND, sigint_handler=signal.SIG_IGN)
     assert status == 0
     assert "Yankees" in stdout
 
 
+@pytest.mark.slow
 def test_api_is_interrupted_while_function_loads_and_recovers():
     script = """
 import condwins
@@ -106,6 +110,7 @@ print(round(condwins.analyze(season).table["expected_wins"].sum()) == season.gam
     assert run_script(script) == (0, "stopped True\nTrue\n", "")
 
 
+@pytest.mark.slow
 def test_api_is_interrupted_while_any_array_is_boxed():
     script = """
 import condwins

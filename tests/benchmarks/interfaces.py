@@ -31,6 +31,7 @@ def benchmark_api():
             "`read_games`: 2,430 games, CSV": lambda: condwins.read_games(directory / "games.csv"),
             "`read_games`: the same as xlsx": lambda: condwins.read_games(directory / "games.xlsx"),
             "`analyze`: four teams": lambda: condwins.analyze(ORDINARY),
+            "`analyze`: 2004": lambda: condwins.analyze(season),
             "`sample`: 2004": lambda: condwins.sample(season),
             "`Draws.expected_wins`: those draws": draws.expected_wins,
             "`Draws.to_arviz`: those draws": draws.to_arviz,

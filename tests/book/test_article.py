@@ -29,6 +29,7 @@ def count_pages(pdf):
     return len(re.findall(rb"/Type ?/Page\b", pdf))
 
 
+@pytest.mark.slow
 def test_article_has_six_to_ten_pages(article_inputs):
     assert 6 <= count_pages(compile_article(article_inputs)) <= 10
 
@@ -60,6 +61,7 @@ def test_compile_article_names_a_missing_value(article_inputs):
         compile_article(article_inputs | {"data.json": json.dumps(data).encode()})
 
 
+@pytest.mark.slow
 def test_built_article_exists_and_is_linked_from_front_page(html_directory):
     assert count_pages((html_directory / "article.pdf").read_bytes()) >= 6
     assert 'href="../article.pdf"' in (html_directory / "book/index.html").read_text(

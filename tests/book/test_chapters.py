@@ -72,12 +72,14 @@ def find_dead_links(notebook, directory):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_chapter_reproduces_stored_outputs(name, tmp_path):
     process = run_nbval(ROOT / f"notebooks/{name}.ipynb", tmp_path)
     assert process.returncode == 0, process.stdout + process.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_chapter_matches_script(name):
     def list_cells(notebook):
@@ -102,6 +104,7 @@ def test_chapter_is_in_table_of_contents(name):
     assert f"- file: notebooks/{name}.ipynb" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_chapter_has_no_myst_markup_or_dead_link(name):
     assert find_myst_markup(read_chapter(name)) == []
@@ -115,6 +118,7 @@ def test_scan_detects_myst_markup_and_dead_links(tmp_path):
     assert find_dead_links(notebook, tmp_path) == ["#b%20c", "d.md"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STUDENT_COPY_NAMES)
 def test_student_copy_is_self_contained_and_has_no_solutions(name, tmp_path):
     chapter = read_chapter(name)
@@ -136,6 +140,7 @@ def test_student_copy_is_self_contained_and_has_no_solutions(name, tmp_path):
     assert process.returncode == 0, process.stdout + process.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stored", "changed", "expected_message"),
     [
@@ -158,6 +163,7 @@ def test_nbval_detects_stale_output_or_build_tool(stored, changed, expected_mess
     assert expected_message in process.stdout
 
 
+@pytest.mark.slow
 def test_stored_player_has_no_script_and_passes_nbval(tmp_path):
     script_path = tmp_path / "chapter.py"
     script_path.write_text(
@@ -176,6 +182,7 @@ def test_stored_player_has_no_script_and_passes_nbval(tmp_path):
     assert process.returncode == 0, process.stdout + process.stderr
 
 
+@pytest.mark.slow
 def test_keep_outputs_rejects_changed_code(tmp_path):
     (tmp_path / "chapter.py").write_text("x = 1\n")
     nbformat.write(read_script(tmp_path / "chapter.py"), tmp_path / "chapter.ipynb")

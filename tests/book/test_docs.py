@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 
 from condwins import finite
+from condwins.sampler import reference
 
 ROOT = Path(__file__).parents[2]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -35,6 +36,7 @@ def run_command(line, directory):
     return completed.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["api.md", "input.md", "students.md"])
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -53,6 +55,7 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
     assert namespace["season"].games.sum() > 0
 
 
+@pytest.mark.slow
 def test_command_examples_with_bundled_data_run(tmp_path):
     lines = "".join(find_code_blocks(read_page("commands.md"), "sh")).splitlines()
     # An example with a year or a name needs no file. All seasons would take too long.
@@ -62,6 +65,7 @@ def test_command_examples_with_bundled_data_run(tmp_path):
         assert run_command(line, tmp_path).count("\n") > 2
 
 
+@pytest.mark.slow
 def test_readme_console_example_matches_output(tmp_path):
     [example] = find_code_blocks(README, "console")
     command, *expected = example.removesuffix("...\n").splitlines()
@@ -99,7 +103,7 @@ def test_readme_speed_matches_performance_page():
 
 def test_api_page_lists_every_name_that_an_open_cell_calls():
     documented = set(re.findall(r"(?m)^\.\. auto\w+:: (?:[\w.]+\.)?(\w+)", read_page("api.md")))
-    documented |= set(finite.__all__)  # The page has all of these.
+    documented |= {*finite.__all__, *vars(reference)}  # The page has both modules whole.
     called = set()
     for cells in CHAPTERS.values():
         code_cells = [cell for cell in cells if cell["cell_type"] == "code"]

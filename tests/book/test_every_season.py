@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from condwins import mlb
 from condwins.notebook.stored import MIN_GAMES_FOR_RATE, read_results
 
+pytestmark = pytest.mark.slow
+
 URL = "notebooks/11_every_season.html"
 
 

@@ -14,6 +14,8 @@ import pytest
 from playwright.sync_api import expect
 from student_copies import WORK_CELL_SOURCE, build_student_copy
 
+pytestmark = pytest.mark.slow
+
 CHAPTER_PATH = Path(__file__).parents[2] / "notebooks/06_chain_you_can_see.ipynb"
 TIMEOUT_SECONDS = 180
 

@@ -41,6 +41,7 @@ def run_source(lab_session, source, league_name="chapter-7"):
     return [json.loads(message) for message in messages]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "source"), lab_content.read_kernels().items(), ids=lambda text: text[:16]
 )
@@ -51,11 +52,13 @@ def test_starting_point_gets_expected_verdict(lab_session, name, source):
     assert EXPECTED_DIAGNOSES.get(name, "irreducible") in " ".join(verdict["lines"])
 
 
+@pytest.mark.slow
 def test_over_relaxation_leaves_least_probable_table(lab_session):
     source = lab_content.read_kernels()["over-relaxation"]
     assert run_source(lab_session, source, "chapter-6-dogs")[-1]["verdict"] == "passed"
 
 
+@pytest.mark.slow
 def test_session_reports_inconclusive_verdict(lab_session):
     assert run_source(lab_session, LAZY_SOURCE)[-1]["verdict"] == "inconclusive"
 
@@ -115,6 +118,7 @@ def test_python_archive_is_valid_in_python_3_14(archive_directory):
     subprocess.run([sys.executable, "-m", "ruff", "check", *options, archive_directory], check=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("npm_path", "expected_reason"), [(None, "npm was not found"), ("npm", "has no NumPy wheel")]
 )
@@ -163,6 +167,7 @@ def expect_status(page, text):
     )
 
 
+@pytest.mark.slow
 def test_lab_reports_correct_incorrect_invalid_and_nonterminating_kernels(lab_page):
     # One test covers them all, because loading Python takes seconds.
     click_button(lab_page, "Run")
@@ -204,6 +209,7 @@ def test_lab_reports_correct_incorrect_invalid_and_nonterminating_kernels(lab_pa
     expect_status(lab_page, "Passed")
 
 
+@pytest.mark.slow
 def test_lab_loads_no_python_before_run(lab_page):
     lab_page.wait_for_load_state("networkidle")
     urls = lab_page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
@@ -211,6 +217,7 @@ def test_lab_loads_no_python_before_run(lab_page):
     assert not lab_page.workers
 
 
+@pytest.mark.slow
 def test_lab_restores_selection_and_code_after_reload(lab_page):
     editor = lab_page.get_by_role("textbox", name="Python code")
     lab_page.goto("book/lab.html#league=tie-trap&kernel=barker")
@@ -226,6 +233,7 @@ def test_lab_restores_selection_and_code_after_reload(lab_page):
     expect(editor).to_contain_text("Random-walk Metropolis")
 
 
+@pytest.mark.slow
 def test_lab_editor_neither_traps_tab_nor_triggers_page_shortcuts(lab_page):
     editor, run = lab_page.get_by_role("textbox", name="Python code"), lab_page.locator("#lab-run")
     enter_source(lab_page, "x")
@@ -239,6 +247,7 @@ def test_lab_editor_neither_traps_tab_nor_triggers_page_shortcuts(lab_page):
     assert editor.text_content() == "    x/"
 
 
+@pytest.mark.slow
 def test_lab_reports_failed_download_and_allows_retry(lab_page, site_url, browser):
     with browser.new_page(base_url=site_url) as page:
         page.goto("book/lab.html")
@@ -248,6 +257,7 @@ def test_lab_reports_failed_download_and_allows_retry(lab_page, site_url, browse
         expect(page.get_by_role("button", name="Run", exact=True)).to_be_enabled()
 
 
+@pytest.mark.slow
 def test_lab_opened_from_disk_asks_for_server(lab_page, html_directory, browser):
     with browser.new_page() as page:
         page.goto((html_directory / "book/lab.html").as_uri())
@@ -255,6 +265,7 @@ def test_lab_opened_from_disk_asks_for_server(lab_page, html_directory, browser)
         expect_status(page, "needs a web server")
 
 
+@pytest.mark.slow
 def test_lab_runs_and_stops_in_firefox(lab_page, firefox_tab):
     def click_and_wait(button, text):
         firefox_tab.evaluate_script(f"document.getElementById('lab-{button}').click()")

@@ -70,6 +70,7 @@ def find_points_outside_axes(figure):
     return outside
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "state_count", "observed_label"),
     [
@@ -94,6 +95,7 @@ def test_chapter_6_follows_other_scores(old, new, state_count, observed_label):
         assert not find_points_outside_axes(figure), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("new", "expected"),
     [
@@ -124,6 +126,7 @@ def gibbs_sweep():
     return execute_chapter(CHAPTER_6).variables["take_gibbs_sweep"]
 
 
+@pytest.mark.slow
 def test_gibbs_exercise_calls_work_without_solutions(gibbs_sweep):
     variables = execute_chapter(CHAPTER_6, include_solutions=False).variables
     [exercise] = (c for c in read_script(CHAPTER_6).cells if "ex-write-gibbs" in get_tags(c))
@@ -133,6 +136,7 @@ def test_gibbs_exercise_calls_work_without_solutions(gibbs_sweep):
     assert [eval(call, variables).passed for call in calls] == [True, True]
 
 
+@pytest.mark.slow
 def test_gibbs_solution_does_not_underflow_on_2004(gibbs_sweep):
     season = condwins.load_season(2004)
     cycles = build_moves(condwins.ScheduleGraph(season).cycle_basis[:10], season.runs.size)

@@ -19,6 +19,7 @@ def test_stored_meeting_times_cover_every_season_and_pair():
     assert stored[["season", "pair"]].to_numpy().tolist() == expected
 
 
+@pytest.mark.slow
 def test_stored_meeting_time_is_up_to_date():
     last = read_data("meeting_times").query("season == 1998").tail(1).reset_index(drop=True)
     pd.testing.assert_frame_equal(
@@ -32,6 +33,7 @@ def test_build_scan_rejects_single_game_pair():
         coupling.build_scan(condwins.Season.from_games(games))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("year", [*YEARS, "tiny"])
 def test_conditional_matches_package(year):
     is_tiny = year == "tiny"  # Its steps are limited by feasibility, not only by negative cells.
@@ -48,6 +50,7 @@ def test_conditional_matches_package(year):
             np.testing.assert_allclose(actual, expected[indices], rtol=1e-9, atol=1e-15)
 
 
+@pytest.mark.slow
 def test_propose_uniforms_gives_meeting_and_is_invertible():
     season = condwins.load_season(2004)
     rng = np.random.default_rng(1)
@@ -67,6 +70,7 @@ def test_propose_uniforms_gives_meeting_and_is_invertible():
     assert jacobian * inverse_jacobian == pytest.approx(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_corrected", [True, False])
 def test_coupled_uniforms_are_uniform_only_with_metropolis_step(is_corrected):
     season = condwins.Season.from_games(tiny_games())

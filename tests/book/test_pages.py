@@ -8,6 +8,8 @@ from bs4 import BeautifulSoup
 
 from condwins.mlb import NOTICE
 
+pytestmark = pytest.mark.slow
+
 TOC = (Path(__file__).parents[2] / "_toc.yml").read_text(encoding="utf-8")
 PAGES = [f"{name}.html" for name in re.findall(r"^\s*(?:root|- file): ([\w/-]+)", TOC, re.M)]
 for_each_page = pytest.mark.parametrize("name", PAGES)

@@ -50,6 +50,7 @@ def player_page(browser):
     assert not errors
 
 
+@pytest.mark.slow
 def test_player_gibbs_step_shows_cycle_and_draw_and_preserves_margins(player_page):
     assert_table_shown(player_page, SEASON.runs)
     sweeps = sample_draws(4)
@@ -76,6 +77,7 @@ def test_player_gibbs_step_shows_cycle_and_draw_and_preserves_margins(player_pag
             assert_table_shown(player_page, sweeps[index // 3])
 
 
+@pytest.mark.slow
 def test_player_margins_are_summed_from_displayed_cells(player_page):
     player_page.evaluate("document.querySelector('chain-player').getTable(1)[0] += 1")
     click_button(player_page, "Step")
@@ -83,6 +85,7 @@ def test_player_margins_are_summed_from_displayed_cells(player_page):
         assert_margins_equal(player_page)
 
 
+@pytest.mark.slow
 def test_player_plays_pauses_ends_and_resets(player_page):
     position = player_page.get_by_role("slider")
     click_button(player_page, "Play")
@@ -107,6 +110,7 @@ def test_player_plays_pauses_ends_and_resets(player_page):
     assert_table_shown(player_page, SEASON.runs)
 
 
+@pytest.mark.slow
 def test_player_histogram_matches_draws_and_exact_marginal(player_page):
     exact = condwins.enumerate_tables(SEASON, "annis")
     player_page.get_by_role("slider").press("End")
@@ -127,6 +131,7 @@ def test_player_histogram_matches_draws_and_exact_marginal(player_page):
         assert heights / heights[:, 1].sum() == pytest.approx(expected, abs=0.002)
 
 
+@pytest.mark.slow
 def test_player_works_by_keyboard(player_page):
     for key, position in [
         *[("Tab", 0), ("Enter", 1), ("Space", 2)],  # Step
@@ -138,6 +143,7 @@ def test_player_works_by_keyboard(player_page):
         expect(player_page.get_by_role("slider")).to_have_value(str(position))
 
 
+@pytest.mark.slow
 def test_player_escapes_names_and_fits_viewport(browser):
     name = "</script><b>$x$ & <!--" + "A" * 60
     season = condwins.Season.from_games(tiny_games().replace("Ants", name))
@@ -153,6 +159,7 @@ def test_player_rejects_league_with_one_table():
         play_gibbs(condwins.Season.from_games(tiny_games().head(3)), "annis")
 
 
+@pytest.mark.slow
 def test_player_in_chapter_3_works_in_both_themes(page):
     page.goto("notebooks/03_sampler.html")
     click_button(page, "Step")
@@ -169,6 +176,7 @@ def test_player_in_chapter_3_works_in_both_themes(page):
         expect(page.locator("chain-player .runs").first).to_have_css("color", prose)
 
 
+@pytest.mark.slow
 def test_player_shows_proposals_and_rejections(browser):
     target, history = condwins.TargetDistribution(ONE_CYCLE, "annis"), []
 
@@ -195,6 +203,7 @@ def test_player_shows_proposals_and_rejections(browser):
         expect(page.locator("#summary")).to_contain_text(f"Rejected: {10 * rejection_count}%")
 
 
+@pytest.mark.slow
 def test_player_ends_at_first_table_outside_fiber(browser):
     with browser.new_page() as page:
         page.set_content(play_kernel(ONE_CYCLE, lambda runs, rng: runs + CYCLE).data)
@@ -202,6 +211,7 @@ def test_player_ends_at_first_table_outside_fiber(browser):
         expect(page.locator("#description")).to_contain_text("Step 2 of 2: this table is negative")
 
 
+@pytest.mark.slow
 def test_player_labels_do_not_overlap_on_wide_fiber(browser):
     pairs = [("A", "B"), ("B", "C"), ("C", "A")]
     season = condwins.Season.from_games([(*pair, 7, 4) for pair in pairs for _ in range(19)])

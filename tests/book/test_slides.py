@@ -28,6 +28,7 @@ def test_course_page_links_to_eight_lectures():
     assert len(LECTURES) == 8
 
 
+@pytest.mark.slow
 @for_each_lecture
 def test_lecture_embeds_chapter_figures(path, chapter_excerpts):
     sources = re.findall(r'<img src="([^;"]+)', render_lecture(path, chapter_excerpts))
@@ -49,6 +50,7 @@ def test_question_slide_has_no_caption_and_precedes_answer(path):
     assert not [text for text in slides if text.startswith("## Question") and "(figure:" in text]
 
 
+@pytest.mark.slow
 @for_each_lecture
 def test_slides_fit_and_render_math_offline(page, path):
     page.set_viewport_size({"width": 1280, "height": 720})
@@ -58,6 +60,7 @@ def test_slides_fit_and_render_math_offline(page, path):
     assert page.evaluate(FIND_OVERFULL_SLIDES) == []
 
 
+@pytest.mark.slow
 def test_answer_is_hidden_until_next_slide(page):
     page.goto("slides/3_metropolis_hastings.html#3")
     visible_heading = page.locator("section h2:visible")

@@ -6,6 +6,8 @@ import pytest
 from bs4 import BeautifulSoup
 from refresh import refresh_notebook
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 CONFIGURATION = f"""
 import sys

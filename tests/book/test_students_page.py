@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 PAGE = (Path(__file__).parents[2] / "book/students.md").read_text(encoding="utf-8")
 KERNEL_EXAMPLE = re.search(r"(?s)```python3\n(.*?)```", PAGE)[1]
 

@@ -3,7 +3,10 @@
 import json
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
 
 CHAPTER = "notebooks/01_pythagorean_critique.html"
 

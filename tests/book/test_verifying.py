@@ -4,6 +4,7 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import pytest
 import yaml
 
 ROOT = Path(__file__).parents[2]
@@ -25,6 +26,7 @@ def test_trace_from_game_log_prints_documented_output(source_directory, tmp_path
     assert (failed_count, attempted_count > 0) == (0, True)
 
 
+@pytest.mark.slow
 def test_trace_from_meetings_prints_documented_output():
     failed_count, attempted_count = run_doctest("".join(OTHER_EXAMPLES))
     assert (failed_count, attempted_count > 0) == (0, True)

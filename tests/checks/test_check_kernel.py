@@ -19,6 +19,7 @@ def check_matrix(season, matrix, seed=1):
     return check_kernel(season, build_step(KernelMatrices(season).fiber, matrix), seed=seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["metropolis", "barker", "gibbs"])
 def test_check_kernel_passes_correct_kernel(kernels, name):
     check = check_matrix(CHAPTER_7, kernels.build_matrix(name))
@@ -29,6 +30,7 @@ def test_check_kernel_passes_correct_kernel(kernels, name):
     assert check.wins["exact"].to_dict() == pytest.approx(exact.to_dict())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bug", BUGS)
 def test_check_kernel_identifies_each_bug_of_chapter_7(kernels, bug):
     matrix = kernels.build_matrix(bug)
@@ -47,12 +49,14 @@ def test_check_kernel_identifies_wrong_acceptance_rule(kernels, power, bug):
     assert "too flat" in check.faults and check.likely_bug == bug
 
 
+@pytest.mark.slow
 def test_check_kernel_is_inconclusive_for_lazy_kernel(kernels):
     check = check_matrix(CHAPTER_7, fill_diagonal(0.001 * kernels.build_matrix("metropolis")))
     assert (check.verdict, check.passed, check.distance_bound) == ("inconclusive", False, None)
     assert list(check.faults) == ["too few moves"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("power", "verdict"), [(1, "inconclusive"), (0.9, "failed")])
 def test_check_kernel_cannot_pass_on_oversized_fiber(power, verdict):
     fiber = enumerate_tables(ORDINARY, "annis")
@@ -84,6 +88,7 @@ def test_check_kernel_reports_mass_beyond_tie_barrier():
     assert fault.kind == "unreached tables" and fault.mass == pytest.approx(min(mass, 1 - mass))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("is_exit_blocked", "is_entry_blocked", "kind"),
     [
@@ -115,6 +120,7 @@ def test_check_kernel_is_inconclusive_for_random_kernel_with_no_observed_move():
     assert (check.verdict, check.likely_bug) == ("inconclusive", "never_moves")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "other"), [("annis", "calibrated"), ("calibrated", "annis")])
 def test_check_kernel_is_strict_only_for_named_model(model, other):
     fiber = enumerate_tables(TIE_BARRIER, model)
@@ -133,6 +139,7 @@ def test_check_kernel_diagnoses_bug_against_closer_model(kernels):
     assert check.tested_models == ("annis", "calibrated")
 
 
+@pytest.mark.slow
 def test_check_kernel_verdict_is_independent_of_return_type_and_mutation():
     kernels = KernelMatrices(ONE_CYCLE)
     step = build_step(kernels.fiber, kernels.build_matrix("gibbs"))

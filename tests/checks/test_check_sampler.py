@@ -41,6 +41,7 @@ def find_fault_kinds(season, draws):
     return set(check_sampler(season, draws, "annis").faults)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["annis", "calibrated"])
 def test_check_sampler_passes_package_draws_under_their_model(model):
     check = condwins.check_sampler(SINGLE_GAMES, condwins.sample(SINGLE_GAMES, model, draws=20_000))
@@ -50,6 +51,7 @@ def test_check_sampler_passes_package_draws_under_their_model(model):
     assert check.wins["exact"].to_dict() == pytest.approx(exact.to_dict())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("draw_count", "lazy"), [(3_000, 0), (20_000, 0.8)])
 def test_check_sampler_has_low_false_positive_rate_on_chains(draw_count, lazy):
     faults = [
@@ -60,6 +62,7 @@ def test_check_sampler_has_low_false_positive_rate_on_chains(draw_count, lazy):
     assert faults.count(set()) >= 50
 
 
+@pytest.mark.slow
 def test_check_sampler_has_low_false_positive_rate_with_missing_tables():
     assert (
         sum(
@@ -84,6 +87,7 @@ def test_check_sampler_detects_missing_hastings_term():
     )
 
 
+@pytest.mark.slow
 def test_check_sampler_detects_jump_chain():
     chain = sample_metropolis(60_000, chain_count=1)[0]
     moved = chain[1:][(chain[1:] != chain[:-1]).any(axis=1)]
@@ -96,6 +100,7 @@ def test_check_sampler_detects_wrong_model():
     assert "wrong frequencies" in find_fault_kinds(SINGLE_GAMES, draws)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "other"), [("annis", "calibrated"), ("calibrated", "annis")])
 def test_check_sampler_is_strict_only_for_chosen_model(model, other):
     exact = condwins.enumerate_tables(ONE_CYCLE, model)

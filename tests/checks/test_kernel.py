@@ -38,12 +38,14 @@ def examine_leagues(random_kernels, name, is_selected):
     return findings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CORRECT_KERNELS)
 def test_correct_kernel_passes_wherever_it_is_irreducible(random_kernels, name):
     findings = examine_leagues(random_kernels, name, lambda bias: bias < 1e-6)
     assert len(findings) >= 25 and {result.verdict for result in findings} == {"passed"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bug", BUGS)
 def test_bug_is_reported_wherever_it_shifts_the_target(random_kernels, bug):
     findings = examine_leagues(random_kernels, bug, lambda bias: bias >= 0.02)
@@ -53,6 +55,7 @@ def test_bug_is_reported_wherever_it_shifts_the_target(random_kernels, bug):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cell", range(4))
 def test_bias_across_bottleneck_fails(kernel_matrices, cell):
     is_inside = kernel_matrices.select_half(kernel_matrices.fiber.runs[:, cell])
@@ -61,6 +64,7 @@ def test_bias_across_bottleneck_fails(kernel_matrices, cell):
     assert examine_matrix(kernel_matrices.fiber, matrix).verdict == "failed"
 
 
+@pytest.mark.slow
 def test_bias_across_irregular_bottleneck_fails(kernel_matrices):
     is_inside = kernel_matrices.select_half(
         np.random.default_rng(1).random(kernel_matrices.state_count)
@@ -69,6 +73,7 @@ def test_bias_across_irregular_bottleneck_fails(kernel_matrices):
     assert examine_matrix(kernel_matrices.fiber, matrix).verdict == "failed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("crossing_rate", [0.01, 1e-3, 1e-6])
 @pytest.mark.parametrize(("weight_factor", "wrong_verdict"), [(1, "failed"), (2, "passed")])
 def test_narrow_bottleneck_gets_no_wrong_verdict(
@@ -89,6 +94,7 @@ def test_distance_bound_holds_behind_natural_bottleneck():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("probability", [1e-2, 2.5e-5, 1e-8])
 def test_absorbing_table_fails(kernel_matrices, probability):
     is_closed = kernel_matrices.select_state(probability)
@@ -100,6 +106,7 @@ def test_absorbing_table_fails(kernel_matrices, probability):
     )
 
 
+@pytest.mark.slow
 def test_closed_class_of_improbable_tables_fails(kernel_matrices):
     is_neighbour = (
         kernel_matrices.build_matrix("metropolis")[kernel_matrices.select_state(1e-6)][0] > 0
@@ -113,6 +120,7 @@ def test_closed_class_of_improbable_tables_fails(kernel_matrices):
     ]
 
 
+@pytest.mark.slow
 def test_nearly_absorbing_table_does_not_pass(kernel_matrices):
     is_slow = kernel_matrices.select_state(2.5e-5)
     matrix = kernel_matrices.build_blocked(is_slow, ~is_slow, rate=1e-4)
@@ -121,6 +129,7 @@ def test_nearly_absorbing_table_does_not_pass(kernel_matrices):
     assert "passed" not in verdicts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("probability", "kind"), [(1e-2, "unreached tables"), (2.5e-5, "no observed entry")]
 )
@@ -132,6 +141,7 @@ def test_table_without_entry_does_not_pass(kernel_matrices, probability, kind):
     assert findings.faults[0] == StateSet.from_mask(kind, kernel_matrices.fiber, is_transient)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move_rate", [1e-2, 1e-3, 1e-4, 1e-6])
 def test_lazy_kernel_is_inconclusive(kernel_matrices, move_rate):
     findings = examine_matrix(
@@ -140,6 +150,7 @@ def test_lazy_kernel_is_inconclusive(kernel_matrices, move_rate):
     assert findings.verdict == "inconclusive" and findings.distance_bound is None
 
 
+@pytest.mark.slow
 def test_distance_bound_covers_undetected_bias(random_kernels):
     rng = np.random.default_rng(1)
     bounds, biases = [], []

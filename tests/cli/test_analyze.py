@@ -41,6 +41,7 @@ def count_games(csv_text):
     return pd.read_csv(io.StringIO(csv_text))["wins"].sum()
 
 
+@pytest.mark.slow
 def test_csv_and_json_match_result(run_analyze):
     expected = pd.concat(analyze(load_season(year), "annis").table for year in (1901, 1902))
     for output_format, read in (
@@ -56,6 +57,7 @@ def test_csv_and_json_match_result(run_analyze):
         assert "R-hat" in err
 
 
+@pytest.mark.slow
 def test_game_log_matches_bundled_year(run_analyze, source_directory):
     sources = 2004, source_directory / "data/retrosheet/gl2004.zip"
     year, file = (
@@ -87,6 +89,7 @@ def test_where_is_union_of_values_and_intersection_of_options(
     assert count_games(out) == game_count
 
 
+@pytest.mark.slow
 def test_team_option_shows_distribution(run_analyze):
     assert "◀ actual" in run_analyze(1901, "--team", "PIT")[1]
     detail = pd.read_csv(io.StringIO(run_analyze(1901, "--team", "PIT", "--format", "csv")[1]))
@@ -94,6 +97,7 @@ def test_team_option_shows_distribution(run_analyze):
     assert detail["probability"].sum() == pytest.approx(1, abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -129,6 +133,7 @@ def test_unattainable_mcse_exits_1_without_estimate(run_analyze):
     assert "max_draws" in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("choice", "game_count"), [("drop", 24), ("keep", 30)])
 def test_duplicates_option_decides_game_count(choice, game_count, run_analyze):
     path = Path(__file__).parents[1] / "games/cases/layouts/mirrored-repeat.csv"
@@ -174,6 +179,7 @@ def test_team_option_skips_seasons_without_team(run_analyze):
     assert re.search('"Expos".*2005', err)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("width", "has_wins"), [(30, False), (40, True), (60, True)])
 def test_narrow_terminal_drops_whole_columns(width, has_wins, run_analyze, monkeypatch):
     monkeypatch.setattr(output, "get_output_width", lambda: width)
@@ -186,6 +192,7 @@ def test_narrow_terminal_drops_whole_columns(width, has_wins, run_analyze, monke
     assert "Pythag" in err
 
 
+@pytest.mark.slow
 def test_failed_plot_keeps_other_results(run_analyze, tmp_path):
     (tmp_path / "plot_1901.svg").mkdir()
     code, out, err = run_analyze("1901-1902", "--mcse", 0.1, "--plot", tmp_path / "plot.svg")
@@ -196,6 +203,7 @@ def test_failed_plot_keeps_other_results(run_analyze, tmp_path):
     assert str(tmp_path / "plot_1901.svg") in err.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_convergence_error_keeps_other_seasons(run_analyze, monkeypatch):
     def analyze_season(season, *arguments, **options):
         mcse = 1e-7 if season.label == 1902 else 0.1
@@ -215,6 +223,7 @@ def test_internal_value_error_is_not_reported_as_input_error(run_analyze, monkey
         run_analyze(1901)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no EPIPE")
 def test_closed_pipe_prints_no_error(file_arguments):
     read_end, write_end = os.pipe()

@@ -48,6 +48,7 @@ def read_files(directory):
     return {path.name: path.read_bytes() for path in directory.rglob("*") if path.suffix}
 
 
+@pytest.mark.slow
 def test_homework_writes_file_and_row_for_any_name(run_homework, tmp_path):
     assert run_homework(UNUSUAL_NAMES)[0] == 0
     rows, student_files = (
@@ -65,6 +66,7 @@ def test_homework_writes_file_and_row_for_any_name(run_homework, tmp_path):
         assert row["q2_exact_mean"].encode() not in student_files[row["file"]]
 
 
+@pytest.mark.slow
 def test_notebook_runs_and_matches_answer_sheet(run_homework, tmp_path):
     run_homework(["<b>$x$\\ 山田"])
     (row,) = read_answers(tmp_path / "homework")
@@ -74,6 +76,7 @@ def test_notebook_runs_and_matches_answer_sheet(run_homework, tmp_path):
     assert notebook.cells[-1].outputs[0].data["text/plain"] == row["q2_tables"]
 
 
+@pytest.mark.slow
 def test_recorded_seed_repeats_leagues_and_default_seed_does_not(run_homework, tmp_path):
     run_homework(["Ada", "Bo"], "--out", "first")
     seed = (tmp_path / "first/seed.txt").read_text().strip()
@@ -87,6 +90,7 @@ def test_recorded_seed_repeats_leagues_and_default_seed_does_not(run_homework, t
     assert not any(seed.encode() in text for text in read_files(first / "students").values())
 
 
+@pytest.mark.slow
 def test_columns_option_selects_names_and_ids(run_homework, tmp_path):
     rows = ["Nummer,Voornaam,Achternaam", "17,Ines,Quill"]
     assert run_homework(rows)[0] == 2
@@ -95,6 +99,7 @@ def test_columns_option_selects_names_and_ids(run_homework, tmp_path):
     assert (row["name"], row["id"]) == ("Ines Quill", "17")
 
 
+@pytest.mark.slow
 def test_homework_never_overwrites_file(run_homework, tmp_path):
     run_homework(["Ada"])
     assert run_homework(["Ada"])[0] == 0
@@ -111,6 +116,7 @@ def test_homework_never_overwrites_file(run_homework, tmp_path):
     assert notebook.read_text() == "Ada's work"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("names", "options", "expected_message"),
     [
@@ -133,6 +139,7 @@ def test_help_imports_no_large_library():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("output_directory", ["homework", "term/week3", "."])
 @pytest.mark.parametrize("gitignore", ["", "*.log"])
 def test_git_ignores_answers_and_nothing_else(run_homework, tmp_path, output_directory, gitignore):

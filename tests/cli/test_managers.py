@@ -14,6 +14,7 @@ def run_managers(*options):
     return CliRunner().invoke(app, ["managers", "--mcse", "0.1", *options], catch_exceptions=False)
 
 
+@pytest.mark.slow
 def test_careers_go_to_stdout_and_notes_to_stderr():
     process = run_managers("1998-1999")
     assert re.search("1998–1999.*calibrated", process.stdout.splitlines()[0])
@@ -24,6 +25,7 @@ def test_careers_go_to_stdout_and_notes_to_stderr():
     assert not any(note in process.stdout for note in notes)
 
 
+@pytest.mark.slow
 def test_csv_matches_analyze_managers():
     options = "--by-season --min-games 1 --model annis --seed 5 --format csv"
     printed = pd.read_csv(io.StringIO(run_managers("2010", *options.split()).stdout))
@@ -33,6 +35,7 @@ def test_csv_matches_analyze_managers():
     pd.testing.assert_frame_equal(printed, expected.table, atol=1e-4, rtol=0)
 
 
+@pytest.mark.slow
 def test_json_and_plot_contain_names(tmp_path):
     process = run_managers("2004", "--format", "json", "--plot", str(tmp_path / "funnel.svg"))
     rows = json.loads(process.stdout)
@@ -63,6 +66,7 @@ def test_invalid_input_raises_input_error(options, message):
         run_managers(*options)
 
 
+@pytest.mark.slow
 def test_name_option_selects_manager():
     rows = json.loads(run_managers("2004", "--name", "francona", "--format", "json").stdout)
     assert [(row["name"], row["wins"]) for row in rows] == [("Terry Francona", 98)]

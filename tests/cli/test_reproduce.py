@@ -40,6 +40,7 @@ def data_copy(tmp_path, monkeypatch):
     mlb._read_cached.cache_clear()
 
 
+@pytest.mark.slow
 def test_reproduce_prints_and_records_every_entry(data_copy, tmp_path, monkeypatch):
     read_names, read_csv = set(), pd.read_csv
 
@@ -77,6 +78,7 @@ def test_reproduce_prints_and_records_every_entry(data_copy, tmp_path, monkeypat
     }
 
 
+@pytest.mark.slow
 def test_reproduce_detects_one_extra_run_in_data(data_copy, tmp_path):
     path = data_copy / "meetings.csv"
     meetings = pd.read_csv(path, keep_default_na=False)

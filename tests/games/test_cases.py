@@ -58,6 +58,7 @@ def test_case_gives_error(case):
         read_case(case)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "exclusions", "value"),
     [

@@ -37,6 +37,7 @@ def test_logs_reject_conflicting_dates(logs):
         read_games(logs)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     games=st.lists(
@@ -226,6 +227,7 @@ def swap_sides(games):
     return games.set_axis(["Date", "Away", "Home", "Away Score", "Home Score"], axis="columns")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("repeat", [swap_sides, pd.DataFrame.copy], ids=["mirrored", "copied"])
 @pytest.mark.parametrize("layout", ["games", "ids", "log"])
 def test_excess_repeats_need_duplicates_argument(repeat, layout, frame, read_records, expected):
@@ -275,6 +277,7 @@ def test_duplicates_applies_to_side_repeated_in_one_log(logs, read_records, expe
     assert read_games(sides, duplicates="keep").games.sum() == 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("alternates", [False, True])
 def test_league_of_doubleheaders_is_accepted(alternates):
     repeat_count = 0

@@ -75,6 +75,7 @@ def schedule_games(team_count, round_count, seed=0):
     return games.assign(day=(pd.Timestamp("2024-04-01") + days).strftime("%F"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_game", [12, 40, 68])
 @pytest.mark.parametrize("date_format", ["%F", "%a, %b %d", None])
 def test_renamed_team_is_reported(first_game, date_format):

@@ -8,6 +8,7 @@ from condwins.errors import InputError
 from condwins.games import read_games
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scores", [",", "PPD,PPD", "ppd.,", "-,-", "NA,NA", "Cancelled,", "TBD,TBD"]
 )
@@ -67,6 +68,7 @@ def test_names_merge_case_and_whitespace(league, write_file, read_records, expec
     assert '"OTTERS" as "Otters"' in read_notes(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["NA", "None", "=SUM(A1)", "{0}", "007", "Total", "Home", "Average Joes"]
 )
@@ -128,6 +130,7 @@ def test_team_limit_is_enforced(games):
         read_games(frame)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("heading", ["Status", "status.detailedState", "Estado"])
 @pytest.mark.parametrize(
     ("status", "kind"),
@@ -158,6 +161,7 @@ def test_stats_api_status_codes_are_classified(frame, read_exclusions):
     assert read_exclusions(games) == {"unfinished": 3, "unplayed": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("final", "unknown"),
     [
@@ -214,6 +218,7 @@ def test_uniform_or_blank_status_is_final_with_note(statuses, note, frame, read_
     assert re.search(f"final.*{note}", read_notes(frame.assign(Status=statuses)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("year", [1924, 1971])
 def test_pybaseball_game_log_matches_bundled_season(year, source_directory):
     headings = {
@@ -236,6 +241,7 @@ def test_synonym_of_final_is_final(status, frame, read_records, expected):
     assert read_records(frame.assign(Status=["Final"] * 6 + [status])) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("remark", ["Void", "Result annulled", "Cancelled, no umpire", "(Playoff)"])
 def test_excluding_remark_is_rejected(remark, frame, read_records, expected):
     remarks = ["Makeup of cancelled game", "Clinched a playoff berth", *[""] * 5]

@@ -30,6 +30,7 @@ VARIANTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("transform", VARIANTS.values(), ids=VARIANTS)
 def test_consecutive_rows_are_one_game(transform, paired_rows, read_records, expected):
     assert read_records(transform(paired_rows)) == expected
@@ -73,6 +74,7 @@ def test_advice_for_paired_rows_names_unrecognised_team(paired_rows, read_record
     )
 
 
+@pytest.mark.slow
 def test_repeated_pairs_need_duplicates_argument(paired_rows, read_records, expected):
     games = pd.concat([paired_rows, paired_rows[:6]])
     with pytest.raises(InputError) as caught:

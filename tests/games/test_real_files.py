@@ -21,6 +21,7 @@ def assert_same_season(actual, expected):
         np.testing.assert_array_equal(getattr(actual, field), getattr(expected, field), field)
 
 
+@pytest.mark.slow
 def test_gameinfo_matches_bundled_season(source_directory, read_records):
     path = source_directory / "data/samples/retrosheet_2025gameinfo.csv"
     records = read_records(path, where={"gametype": "regular"})
@@ -31,6 +32,7 @@ def test_gameinfo_matches_bundled_season(source_directory, read_records):
     assert caught.value.remedy == {"where": {"gametype": ["regular"]}}
 
 
+@pytest.mark.slow
 def test_fivethirtyeight_file_gives_standings(source_directory, read_records, read_exclusions):
     path = source_directory / "data/samples/fivethirtyeight_2021.csv"
     records = read_records(path)
@@ -39,6 +41,7 @@ def test_fivethirtyeight_file_gives_standings(source_directory, read_records, re
     assert read_exclusions(path) == {"unplayed": 488}
 
 
+@pytest.mark.slow
 def test_npb_file_gives_standings(source_directory, read_records, read_exclusions):
     path = source_directory / "data/samples/npb_2024_schedule.csv"
     records = read_records(path, **NPB)
@@ -54,6 +57,7 @@ def test_npb_file_gives_standings(source_directory, read_records, read_exclusion
 
 # 1871 has the league code NA, 1924 and 1937 no-decisions, 1971 a forfeit, and 2025 CRLF line ends.
 # In 2000 the Yankees beat the Mets 4–2 twice in one day, once in each park.
+@pytest.mark.slow
 @pytest.mark.parametrize("year", [1871, 1884, 1924, 1937, 1971, 1981, 2000, 2004, 2025])
 def test_game_log_matches_bundled_season(source_directory, year):
     actual, expected = (
@@ -65,6 +69,7 @@ def test_game_log_matches_bundled_season(source_directory, year):
     assert actual.label == f"gl{year}.zip"
 
 
+@pytest.mark.slow
 def test_game_log_reads_unzipped_or_as_frame(source_directory, tmp_path):
     path = zipfile.ZipFile(source_directory / "data/retrosheet/gl1971.zip").extract(
         "GL1971.TXT", tmp_path
@@ -73,6 +78,7 @@ def test_game_log_reads_unzipped_or_as_frame(source_directory, tmp_path):
     assert_same_season(read_games(pd.read_csv(path, header=None)), load_season(1971))
 
 
+@pytest.mark.slow
 def test_two_game_logs_require_season_selection(source_directory):
     paths = [source_directory / f"data/retrosheet/gl{year}.zip" for year in (2003, 2004)]
     with pytest.raises(InputError, match=r'"2003".*"2004"|"2004".*"2003"') as caught:
@@ -81,6 +87,7 @@ def test_two_game_logs_require_season_selection(source_directory):
     assert_same_season(read_games(paths, where={"season": 2004}), load_season(2004))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dated", [True, False])
 def test_thirty_team_logs_match_bundled_season(source_directory, dated):
     games = pd.read_csv(source_directory / "data/samples/retrosheet_2025gameinfo.csv")
@@ -91,6 +98,7 @@ def test_thirty_team_logs_match_bundled_season(source_directory, dated):
     assert_same_season(read_games(logs), load_season(2025))
 
 
+@pytest.mark.slow
 def test_college_logs_match_extract(source_directory):
     season = read_games(
         source_directory / "data/college/games_1992_2021.zip", where={"season": 2019}

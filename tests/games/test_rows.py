@@ -6,6 +6,7 @@ from condwins.errors import InputError
 from condwins.games import read_games
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "footer",
     [

@@ -28,6 +28,7 @@ def join_log_scores(logs, template, heading="Result"):
     return logs.drop(columns=["R", "RA"]).assign(**{heading: scores})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("separator", ["-", " - ", ":", " : ", "–", " — ", "−", "－", " to "])
 @pytest.mark.parametrize("heading", ["Result", "Score"])
 def test_score_accepts_separator(separator, heading, frame, read_records, expected):
@@ -55,6 +56,7 @@ def test_score_heading_or_role_states_order(frame, read_records, expected):
     assert read_records(join_scores(frame, heading="Home-Away").iloc[:, ::-1]) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "template",
     [
@@ -115,6 +117,7 @@ def test_unquoted_comma_after_score_is_rejected(write_file):
         read_games(write_file("Result,Home,Away\n5-3,Otters,Moles\n1-2,Paris, Texas,Moles"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("score", "tie_count"),
     [

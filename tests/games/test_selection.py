@@ -29,6 +29,7 @@ def test_winter_league_is_one_season(pattern, frame, read_records, expected):
     assert read_records(winter.assign(Year=[2023] * 4 + [2024] * 3)) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", FORMATS)
 def test_dates_separate_two_seasons(pattern, frame, read_records, expected):
     both = pd.concat(
@@ -67,6 +68,7 @@ def test_conflicting_weekdays_are_rejected(logs):
         read_games([logs.assign(Date=year.dt.strftime("%A, %b %d")) for year in years])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("column", "regular", "other"),
     [
@@ -101,6 +103,7 @@ def test_in_season_types_are_accepted(frame, read_records, expected):
     assert read_records(pd.concat([kinds, scheduled])) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("heading", "pattern"),
     [("Fecha", "%d/%m/%Y"), ("날짜", "%Y년 %m월 %d일"), ("Jour", "%Y%m%d"), ("Año", "%Y")],
@@ -158,6 +161,7 @@ def test_remedy_is_withheld_if_it_does_not_read_the_source(frame):
     assert caught.value.remedy is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("through", ["2024-04-02", date(2024, 4, 2), pd.Timestamp("2024-04-02")])
 def test_through_keeps_games_up_to_date(through, frame, logs, read_records, read_notes):
     yearless = logs.assign(Date=pd.to_datetime(logs["Date"]).dt.strftime("%A, %b %d"))

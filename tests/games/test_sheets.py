@@ -52,6 +52,7 @@ TEXT_VARIANTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("transform", TEXT_VARIANTS.values(), ids=TEXT_VARIANTS)
 def test_text_variants_give_same_records(transform, league, write_file, read_records, expected):
     assert read_records(write_file(transform(league))) == expected
@@ -186,6 +187,7 @@ def test_zip_limit_applies_to_uncompressed_size(write_file, monkeypatch):
         read_games(write_file(build_zip({"league.csv": "0" * 1_000_000})))
 
 
+@pytest.mark.slow
 def test_workbook_ignores_distant_cell(frame, write_file, read_records, expected, tmp_path):
     book = openpyxl.load_workbook(write_file(build_workbook(Games=frame), "league.xlsx"))
     book.active["XFD1048576"] = "x"
@@ -193,6 +195,7 @@ def test_workbook_ignores_distant_cell(frame, write_file, read_records, expected
     assert read_records(tmp_path / "league.xlsx") == expected
 
 
+@pytest.mark.slow
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     edits=st.lists(
@@ -214,6 +217,7 @@ def test_corrupted_file_is_read_or_rejected_by_name(edits, as_logs, league, logs
     assert "league.csv" in message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("encoding", "names"),
     [

@@ -30,6 +30,7 @@ def test_games_under_unknown_subtitle_are_rejected(subtitle, league, write_file)
         read_games(write_file(insert_row(league, subtitle)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "subtitle",
     [

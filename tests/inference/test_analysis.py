@@ -44,6 +44,7 @@ COLUMNS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("year", [1871, 1875, 1884, 1930, 1994, 2020, 2025])
 @pytest.mark.parametrize("model", ["annis", "calibrated"])
 def test_analyze_conserves_wins_and_converges(year, model):
@@ -60,6 +61,7 @@ def test_analyze_conserves_wins_and_converges(year, model):
     np.testing.assert_allclose(mean, table["expected_wins"], atol=1e-3)
 
 
+@pytest.mark.slow
 def test_samplers_agree_within_four_standard_errors():
     season = load_season(1962)
     gibbs = analyze(season, "annis", method="gibbs")
@@ -148,6 +150,7 @@ print(digest.hexdigest())
 """
 
 
+@pytest.mark.slow
 def test_seed_determines_output_on_any_processor_without_cache_directory():
     def compute_fingerprint(seed, **environment):
         command = [sys.executable, "-c", FINGERPRINT, str(seed)]
@@ -196,6 +199,7 @@ def test_analyze_rejects_league_whose_fitted_means_exceed_limit():
         analyze(season)
 
 
+@pytest.mark.slow
 def test_analyze_seasons_equals_analyze_in_order():
     seasons = [load_season(year) for year in (1871, 1872, 1873)]
     for season, result in zip(seasons, analyze_seasons(seasons, mcse=0.05), strict=True):

@@ -25,6 +25,7 @@ def test_draws_accept_model_name_and_follow_replaced_model():
     assert not np.array_equal(named.log_weight(), draws.log_weight())
 
 
+@pytest.mark.slow
 def test_step_function_is_a_reproducible_sampler():
     target, basis = (
         condwins.TargetDistribution(RING, "annis"),

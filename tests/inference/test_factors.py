@@ -49,6 +49,7 @@ def compute_max_error(games, result, model="annis"):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXPECTED)
 @pytest.mark.parametrize(("enumeration", "seed"), [(True, 1), (False, 1), (False, 2)])
 def test_rings_with_one_game_opponents_match_expected_values(name, enumeration, seed):
@@ -57,6 +58,7 @@ def test_rings_with_one_game_opponents_match_expected_values(name, enumeration, 
     np.testing.assert_allclose(computed, list(EXPECTED[name].values()), atol=TOLERANCE)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(draw_ring_chain())
 def test_rings_joined_to_host_are_exact(games):
@@ -66,6 +68,7 @@ def test_rings_joined_to_host_are_exact(games):
     assert result.method == "tuned"
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(draw_ring_chain())
 def test_rings_joined_to_host_match_enumeration_when_sampled(games):
@@ -74,6 +77,7 @@ def test_rings_joined_to_host_match_enumeration_when_sampled(games):
     assert compute_max_error(games, result) < TOLERANCE
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(draw_ring_chain(max_ring_count=1))
 def test_ring_that_shares_a_factor_with_its_host_matches_enumeration(games):
@@ -123,6 +127,7 @@ def analyze_reducible_league(seed=1):
     return analyze(REDUCIBLE, "annis", enumeration=False, max_draws=200_000, seed=seed)
 
 
+@pytest.mark.slow
 def test_dispersed_starts_detect_reducible_kernel(no_excursions, no_coverage_check):
     # All four chains start in one class with positive probability, so this defence alone can miss.
     undetected_count = 0

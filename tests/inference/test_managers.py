@@ -23,11 +23,13 @@ def stints():
     return condwins.analyze_managers(YEARS, by_season=True, min_games=1, mcse=0.03).table
 
 
+@pytest.mark.slow
 def test_excess_wins_sum_to_zero(careers, stints):
     assert careers["excess_wins"].sum() == pytest.approx(0, abs=1e-6)
     np.testing.assert_allclose(stints.groupby("season")["excess_wins"].sum(), 0, atol=1e-6)
 
 
+@pytest.mark.slow
 def test_career_is_sum_of_stints(careers, stints):
     additive_columns = ["games", "wins", "losses", "runs_scored", "seasons", "expected_wins"]
     totals = stints.groupby("manager")[additive_columns].sum()
@@ -37,6 +39,7 @@ def test_career_is_sum_of_stints(careers, stints):
         np.testing.assert_allclose(careers[column].sort_index(), in_quadrature, atol=1e-9)
 
 
+@pytest.mark.slow
 def test_mid_season_change_gives_two_stints(stints):
     arizona = stints.query("season == 2010 and team == 'ARI'").set_index("name")
     assert arizona[["wins", "losses"]].T.to_dict("list") == {
@@ -45,6 +48,7 @@ def test_mid_season_change_gives_two_stints(stints):
     }
 
 
+@pytest.mark.slow
 def test_stored_careers_match_game_logs(source_directory):
     logs = sorted((source_directory / "data/retrosheet").glob("gl*.zip"))
     games = pd.concat(map(retrosheet.read_log, logs), ignore_index=True)
@@ -94,6 +98,7 @@ def test_default_minimum_keeps_main_managers_of_short_season(year):
     assert len(result.table) == len(condwins.load_season(year).teams)
 
 
+@pytest.mark.slow
 def test_default_minimum_by_season_is_half_a_season(stints):
     result = condwins.analyze_managers(YEARS, by_season=True, mcse=0.1)
     assert set(result.table.query("season == 2010")["manager"]) == set(
@@ -101,6 +106,7 @@ def test_default_minimum_by_season_is_half_a_season(stints):
     )
 
 
+@pytest.mark.slow
 def test_min_games_hides_rows_and_adds_note(careers):
     result = condwins.analyze_managers(YEARS, min_games=486, mcse=0.1)
     assert set(result.table["manager"]) == set(careers.query("games >= 486").index)
@@ -108,12 +114,14 @@ def test_min_games_hides_rows_and_adds_note(careers):
     assert re.search("2009–2011.*calibrated", repr(result))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["AJ Hinch", "a. j. hínch", "HINCH", "Hinch, A.J.", "hinca001"])
 def test_name_ignores_case_accents_and_punctuation(name):
     result = condwins.analyze_managers(2010, name=name, mcse=0.1)
     assert result.table[["name", "games"]].to_numpy().tolist() == [["A.J. Hinch", 79]]
 
 
+@pytest.mark.slow
 def test_name_gives_same_row_as_full_table(careers):
     result = condwins.analyze_managers(YEARS, name="Hinch", mcse=0.03)
     expected = careers.query("name == 'A.J. Hinch'")
@@ -139,6 +147,7 @@ def test_progress_ends_at_one():
     assert max(fractions) == fractions[-1] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "message"),
     [

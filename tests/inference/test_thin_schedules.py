@@ -53,6 +53,7 @@ def test_elimination_matches_enumeration(model):
     assert compute_max_error(enumerate_tables(season, model).result, exact_wins) < 1e-9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXPECTED)
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_barrier_league_matches_expected_values(name, seed):
@@ -61,6 +62,7 @@ def test_barrier_league_matches_expected_values(name, seed):
     assert compute_max_error(result, EXPECTED[name]["expected_wins"]) < TOLERANCE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["annis", "calibrated"])
 @pytest.mark.parametrize("width", [4, 8, 12, 18])
 def test_random_barrier_league_matches_elimination(width, model):
@@ -76,6 +78,7 @@ def test_random_barrier_league_matches_elimination(width, model):
     assert compute_max_error(analyze(season, model, enumeration=False), exact_wins) < TOLERANCE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_uncrossed_barrier_raises_convergence_error(no_jumps, seed):
     with pytest.raises(ConvergenceError):
@@ -90,6 +93,7 @@ def test_uncrossed_barrier_is_detected_only_by_coverage_check(no_jumps, no_dispe
     assert compute_max_error(analyze(season), EXPECTED["barrier-a.csv"]["expected_wins"]) > 0.1
 
 
+@pytest.mark.slow
 def test_chains_that_do_not_mix_stop_at_cost_limit(no_jumps, no_dispersal):
     season = read_games(CASES / "barrier-a.csv")
     with pytest.raises(ConvergenceError) as raised:
@@ -121,6 +125,7 @@ def test_series_classes_and_winning_margins_match_enumeration():
     assert expected.max() == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("round_count", [3, 5])
 def test_league_early_in_its_season_converges_in_few_draws(round_count):
     games = simulate_games(120, round_count).sample(frac=0.8, random_state=0)
@@ -128,6 +133,7 @@ def test_league_early_in_its_season_converges_in_few_draws(round_count):
     assert result.table["mcse"].max() <= 0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game_count", [300, 700])
 def test_random_college_games_give_estimates_that_agree_between_seeds(source_directory, game_count):
     games = pd.read_csv(source_directory / "data/college/division1_2019.csv")

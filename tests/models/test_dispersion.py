@@ -64,6 +64,7 @@ def test_calibrated_model_uses_estimate_and_bonus():
     assert condwins.score_model("calibrated", season) == expected
 
 
+@pytest.mark.slow
 def test_prior_is_major_league_mean_and_stints_agree_with_teams():
     seasons = [load_season(year) for year in get_years()]
     mean = np.mean([compute_margin_statistics(season).overdispersion for season in seasons])
@@ -93,6 +94,7 @@ def test_league_of_only_outliers_has_prior():
     assert compute_margin_statistics(Season.from_games([("A", "B", 500, 0)])) == (0.22, 0)
 
 
+@pytest.mark.slow
 @given(draw_small_league(max_runs=12))
 def test_small_league_dispersion_is_bounded(season):
     assert 0 < estimate_dispersion(season) < 0.3
@@ -113,6 +115,7 @@ def read_mistyped_season(source_directory, year):
     return *map(Season.from_games, (games, mistyped)), games.loc[index, ["home", "away"]].tolist()
 
 
+@pytest.mark.slow
 def test_mistyped_score_changes_other_teams_less_than_its_own(source_directory):
     *seasons, teams = read_mistyped_season(source_directory, 2024)
     before, after = (condwins.analyze(season, mcse=0.02) for season in seasons)

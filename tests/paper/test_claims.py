@@ -34,6 +34,7 @@ def shift_expected_wins(result, wins):
     return replace(result, table=table)
 
 
+@pytest.mark.slow
 def test_check_claims_matches_recorded_verdicts_and_figures(study):
     all_claims = [claim for topic in check_claims(study).values() for claim in topic]
     claims = {claim.key: claim for claim in all_claims}
@@ -55,6 +56,7 @@ def test_check_claims_matches_recorded_verdicts_and_figures(study):
         assert all(figure in claims[key].evidence for figure in figures), claims[key].evidence
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "check",
     [
@@ -77,6 +79,7 @@ def test_result_claim_fails_on_shifted_results(study, check):
     assert check(replace(study, results=shifted)).verdict == Verdict.FAILS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", [method.check_stationarity, method.check_hypergeometric_step])
 def test_sampler_claim_fails_on_wrong_full_conditional(study, check, monkeypatch):
     def compute_sharpened_conditional(runs, cycle, target):
@@ -103,6 +106,7 @@ def test_estimate_by_single_steps_recovers_each_sweep(study, monkeypatch):
     assert np.allclose(wins[:, sweep_length - 1 :: sweep_length], sweeps.expected_wins())
 
 
+@pytest.mark.slow
 def test_accuracy_claim_holds_for_calibrated_model(reanalyze_study):
     assert model.check_accuracy(reanalyze_study("calibrated")).verdict == Verdict.HOLDS
 

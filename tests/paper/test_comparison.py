@@ -58,6 +58,7 @@ def test_tolerance_exceeds_true_difference_by_six_mcse(study, reference_teams):
     assert compare_extremes(teams)["difference"].abs().max() + 6 * STUDY_MCSE < TOLERANCE
 
 
+@pytest.mark.slow
 def test_comparison_tolerates_monte_carlo_error(study):
     for noise in np.random.default_rng(1).normal(0, STUDY_MCSE, (30, len(study.teams))):
         teams = study.teams.assign(conditional=study.teams["conditional"] + noise)
@@ -101,6 +102,7 @@ def test_compare_ranks_detects_substituted_method(study, method):
         assert method in dict(find_disagreements(rows))
 
 
+@pytest.mark.slow
 def test_compare_extremes_detects_wrong_weight(reanalyze_study, monkeypatch):
     build_log_weights = lookup._build_log_weights
 
@@ -115,12 +117,14 @@ def test_compare_extremes_detects_wrong_weight(reanalyze_study, monkeypatch):
     assert set(dict(find_disagreements(rows))) == {"conditional"}
 
 
+@pytest.mark.slow
 def test_compare_extremes_detects_slight_overdispersion(reanalyze_study):
     model = ScoreModel("slightly overdispersed", dispersion=0.01, weigh_ties=False)
     rows = compare_extremes(reanalyze_study(model).teams)
     assert set(dict(find_disagreements(rows))) == {"conditional"}
 
 
+@pytest.mark.slow
 def test_compare_ranks_detects_calibrated_model(reanalyze_study):
     assert len(find_disagreements(compare_ranks(reanalyze_study("calibrated").teams))) >= 5
 

@@ -21,6 +21,7 @@ def test_run_study_uses_annis_model_and_meets_mcse(study):
     assert 0 < study.teams["mcse"].max() <= STUDY_MCSE
 
 
+@pytest.mark.slow
 def test_gibbs_matches_tuned_within_four_standard_errors(study):
     tuned = study.results[1998].table
     gibbs = analyze(study.seasons[1998], "annis", method="gibbs").table

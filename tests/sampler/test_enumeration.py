@@ -9,6 +9,7 @@ from condwins import InputError, Season, enumerate_tables, load_season
 from condwins.feasibility import is_feasible
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(draw_small_league(max_runs=2))
 def test_enumeration_matches_brute_force(season):
@@ -36,7 +37,7 @@ def test_enumeration_matches_independent_reference(reference_league):
 
 def test_enumeration_rejects_real_season_and_large_league():
     for season in load_season(2004), Season.from_games(simulate_games(300, 50)):
-        with pytest.raises(InputError, match=rf"{season.label} .*limit=1_000_000"):
+        with pytest.raises(InputError, match=rf"{season.label} .*limit 1,000,000"):
             enumerate_tables(season)
 
 

@@ -50,12 +50,14 @@ def compute_max_z_score(draws, model):
     return (abs(batches.mean) / (batches.mcse + exact.runs.max() ** 2 / batches.draw_count)).max()
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(draw_small_league(), MODELS)
 def test_tuned_sampler_matches_enumeration(season, model):
     assert compute_max_z_score(sample(season, model, draws=10_000), model) < MAX_Z_SCORE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("season", [ORDINARY, RING, REDUCIBLE])
 @pytest.mark.parametrize("model", ["annis", "calibrated"])
 def test_tuned_sampler_matches_enumeration_in_long_run(season, model):
@@ -68,6 +70,7 @@ def test_gibbs_sampler_matches_enumeration(season):
     assert compute_max_z_score(draws, "annis") < MAX_Z_SCORE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["tuned", "gibbs"])
 def test_moment_check_detects_wrong_weight(method):
     wrong = replace(ANNIS, dispersion=0.05)
@@ -104,6 +107,7 @@ def sample_with_worms_and_jumps_only(model, **plan_changes):
     return sample(SPARSE_LEAGUE, model, method=kernel, draws=40_000)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["annis", "calibrated"])
 @pytest.mark.parametrize("max_steps_per_cell", [1, 32])
 def test_worms_and_jumps_match_enumeration(model, max_steps_per_cell, monkeypatch):
@@ -111,6 +115,7 @@ def test_worms_and_jumps_match_enumeration(model, max_steps_per_cell, monkeypatc
     assert compute_max_z_score(sample_with_worms_and_jumps_only(model), model) < MAX_Z_SCORE
 
 
+@pytest.mark.slow
 def test_moment_check_detects_worm_tilts_that_do_not_cancel():
     tilts = -(np.linspace(0.5, 1.5, SPARSE_LEAGUE.runs.size) ** 2)
     draws = sample_with_worms_and_jumps_only("annis", tilts=tilts)
@@ -123,6 +128,7 @@ def compute_max_error(season, reference, **options):
     return (table[expected.columns] - expected).abs().max(axis=None, skipna=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("enumeration", [True, False])
 def test_analyze_matches_reference_leagues(reference_league, enumeration):
     assert compute_max_error(*reference_league, enumeration=enumeration) < 0.015
@@ -138,6 +144,7 @@ GIBBS_REJECTIONS = {
 }
 
 
+@pytest.mark.slow
 def test_gibbs_matches_reference_league_unless_listed_as_rejected(reference_league):
     season, reference = reference_league
     if reference["name"] in GIBBS_REJECTIONS:
@@ -177,6 +184,7 @@ def test_barrier_inside_large_league_is_crossed():
     assert errors.abs().max(skipna=False) < MAX_Z_SCORE * DEFAULT_MCSE
 
 
+@pytest.mark.slow
 def test_chain_changes_winner_in_league_of_one_nil_games():
     # Only the 2–0 game's winner can change, and only by way of a tie.
     rng = np.random.default_rng(0)
@@ -186,6 +194,7 @@ def test_chain_changes_winner_in_league_of_one_nil_games():
     assert {*runs[..., 0].ravel()} == {0, 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("year", "stints", "method"),
     [(2004, False, "tuned"), (2004, False, "gibbs"), (1875, False, "tuned"), (1946, True, "tuned")],

@@ -29,6 +29,7 @@ def season(request):
     return condwins.load_season(value) if isinstance(value, int) else value
 
 
+@pytest.mark.slow
 def test_reference_imports_no_compiled_code():
     script = "import sys, condwins.sampler.reference; assert 'numba' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
@@ -49,6 +50,7 @@ def test_moves_keep_margins_and_each_changes_one_free_cell(season):
         assert not any(np.bincount(teams, move).any() for move in moves)
 
 
+@pytest.mark.slow
 def test_compiled_log_weights_match_reference(season):
     tables = reference.run_chain(season, 3, np.random.default_rng(1))
     tables = np.vstack([tables, tables + reference.find_moves(season)[0] * 3])
@@ -56,6 +58,7 @@ def test_compiled_log_weights_match_reference(season):
     np.testing.assert_allclose(actual, reference.compute_log_weights(tables, season.games))
 
 
+@pytest.mark.slow
 def test_compiled_full_conditional_matches_reference(season):
     target, runs = condwins.TargetDistribution(season, "annis"), season.runs.ravel()
     cycles = condwins.ScheduleGraph(season).cycle_basis
@@ -66,6 +69,7 @@ def test_compiled_full_conditional_matches_reference(season):
         np.testing.assert_allclose(probabilities, expected, atol=1e-12)
 
 
+@pytest.mark.slow
 def test_compiled_sweeps_match_reference_given_same_random_numbers(season):
     cycles, runs = condwins.ScheduleGraph(season).cycle_basis, season.runs.ravel()
     [rng_state] = spawn_rng_states(1, 1)
@@ -84,6 +88,7 @@ def test_compiled_sweeps_match_reference_given_same_random_numbers(season):
     assert len(np.unique(compiled_tables, axis=0)) > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("totals", [(2, 3, 1), (3, 5, 3), (4, 2, 3), (9, 44, 31), (19, 106, 105)])
 def test_win_lookup_matches_simulated_pair_wins(totals):
     rng, draw_count = np.random.default_rng(1), 3_000
@@ -96,6 +101,7 @@ def test_win_lookup_matches_simulated_pair_wins(totals):
     assert chisquare(counts[is_common], expected).pvalue > 1e-4
 
 
+@pytest.mark.slow
 def test_expected_wins_lookup_matches_simulated_seasons():
     season, rng = condwins.load_season(1903), np.random.default_rng(1)
     [runs] = reference.run_chain(season, 1, rng)
@@ -105,6 +111,7 @@ def test_expected_wins_lookup_matches_simulated_seasons():
     assert (wins.sum(axis=1) == season.games.sum()).all()
 
 
+@pytest.mark.slow
 def test_estimates_match_enumeration():
     rng = np.random.default_rng(1)
     estimates = reference.estimate_wins(

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from leagues import REDUCIBLE, draw_small_league
@@ -9,6 +10,7 @@ from condwins.sampler.dispersal import iterate_initial_states
 from condwins.sampler.search import Condition, find_feasible_table
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(draw_small_league(), st.data())
 def test_search_finds_table_exactly_when_enumeration_has_one(season, data):

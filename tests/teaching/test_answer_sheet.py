@@ -6,6 +6,8 @@ import pytest
 from condwins.errors import InputError
 from condwins.teaching.answer_sheet import read_answer_sheet
 
+pytestmark = pytest.mark.slow
+
 DIRECTORY = Path(__file__).parent
 
 

@@ -95,6 +95,7 @@ def test_reused_variable_does_not_replace_unstored_answer(answer_cell):
     assert find_answer(parse_cells(cells)) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("setup", [VERSION_2_SETUP, VERSION_3_SETUP], ids=["2", "3"])
 @pytest.mark.parametrize(
     "sources",
@@ -141,6 +142,7 @@ def test_report_answers_records_any_single_number(expression, expected):
     assert find_answer(parse_cells([cell])) == expected
 
 
+@pytest.mark.slow
 def test_execution_timeout_keeps_earlier_answers(monkeypatch):
     monkeypatch.setattr(execution, "EXECUTION_TIMEOUT", 8)
     sources = ["mean = 2**-2", "import time; time.sleep(600)"]

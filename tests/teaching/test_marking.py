@@ -21,6 +21,8 @@ from condwins.cli.mark import mark
 from condwins.errors import InputError
 from condwins.teaching import causes
 
+pytestmark = pytest.mark.slow
+
 # Edits of the "loops" solution. The model raises an error for a tied pair, so problem 3 skips it.
 TIE_RULE_EDITS = {
     " or a + b < g or (g == 1 and a == b)": "",

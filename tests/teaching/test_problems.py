@@ -31,6 +31,7 @@ def get_answers(homework):
     return {match[1]: homework.answers[match[0]] for match in matches if match}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_answers_match_independent_solver(name):
     homework = get_homework(name)
@@ -38,11 +39,13 @@ def test_answers_match_independent_solver(name):
     assert get_answers(homework) == pytest.approx(expected, rel=1e-8)
 
 
+@pytest.mark.slow
 def test_solver_cases_cover_every_planted_bug():
     sources = {source for name in NAMES for source in Solver(get_homework(name).notebook).sources}
     assert len(sources & {bug.source for bug in PLANTED_BUGS.values()}) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_check_kernel_names_no_planted_bug(name):
     notebook = get_homework(name).notebook
@@ -79,6 +82,7 @@ def test_posterior_grid_is_exact_for_extreme_readings(readings):
     assert solve_posterior(readings).answers == pytest.approx(expected, rel=1e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("readings", [[0.3, 2.9, 1.1, 3.5, 0.8, 2.2], [4.0] * 6])
 def test_posterior_tolerances_match_standard_deviation_of_simulated_runs(readings):
     solution, rng = solve_posterior(readings), np.random.default_rng(1)
@@ -118,6 +122,7 @@ def test_tolerances_match_standard_deviation_of_simulated_runs():
         assert means.mean() == pytest.approx(homework.answers[column], abs=tolerance / 5)
 
 
+@pytest.mark.slow
 def test_answers_differ_by_student_and_seed():
     rows = [
         generate_homework(student, seed).answers

@@ -18,6 +18,7 @@ def disguise_code(source):
     return ast.unparse(tree)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["{bo}", "Bo_4411_assignsubmission_file/{ada}", "bo_12_77_{ada}", "bo.ipynb"]
 )
@@ -36,6 +37,7 @@ def test_renamed_copy_is_reported_and_changes_no_mark(
     assert "Ada" not in bo_feedback
 
 
+@pytest.mark.slow
 def test_copy_with_edited_student_name_is_reported(mark_files, solved_notebook):
     copy = solved_notebook.replace(json.dumps("Ada Núñez")[1:-1], "=Bo")
     ada, bo = mark_files({"1.ipynb": copy, "2.ipynb": solved_notebook})
@@ -43,16 +45,19 @@ def test_copy_with_edited_student_name_is_reported(mark_files, solved_notebook):
     assert "1.ipynb is Ada Núñez's homework" in bo["remarks"]
 
 
+@pytest.mark.slow
 def test_only_notebook_is_marked_under_another_name(mark_files, solved_notebook, handout_paths):
     ada, bo = mark_files({handout_paths[1].name: solved_notebook})
     assert (ada["total"], bo["status"]) == ("22", "missing")
 
 
+@pytest.mark.slow
 def test_answers_of_another_league_are_reported(mark_files, handout_paths, correct_answers):
     _, bo = mark_files({"a": fill_notebook(handout_paths[1].read_text(), correct_answers)})
     assert "those of Ada Núñez's homework" in bo["remarks"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("copied_count", "is_reported"), [(0, False), (5, True), (10, True)])
 def test_disguised_copy_of_code_is_reported(mark_files, handout_paths, copied_count, is_reported):
     original, own = read_sections("loops"), read_sections("arrays")
@@ -66,6 +71,7 @@ def test_disguised_copy_of_code_is_reported(mark_files, handout_paths, copied_co
     assert ("matches that of Ada" in bo["remarks"]) == is_reported
 
 
+@pytest.mark.slow
 def test_code_in_cell_with_given_code_is_compared(handout_paths):
     given = [cell["source"] for cell in json.loads(handout_paths[0].read_text())["cells"]]
     given = [source for source in given if re.search(r"(?m)^(def|cycles|traces) ", source)]
@@ -76,6 +82,7 @@ def test_code_in_cell_with_given_code_is_compared(handout_paths):
     assert set(find_similar_code(notebooks)) == {"split", "merged"}
 
 
+@pytest.mark.slow
 def test_homework_from_two_unknown_accounts_is_reported(mark_files, solved_notebook):
     names = [f"HW_{account}_attempt_2027-01-08-10-00-00_a.ipynb" for account in ("an1", "wsmith")]
     assert all(
@@ -95,6 +102,7 @@ def test_code_that_many_students_share_is_not_reported(count):
     assert bool(find_similar_code(notebooks)) == (count <= MAX_SHARING_STUDENTS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("names", "expected"),
     [
@@ -110,6 +118,7 @@ def test_exact_estimate_is_reported(mark_files, notebook_solver, correct_answers
     assert re.findall(r"sampled_\w+", ada["remarks"]) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "is_reported"),
     [
@@ -131,6 +140,7 @@ def test_use_of_answer_code_is_reported(mark_files, solved_notebook, tmp_path, s
     assert not any("imports" in path.read_text() for path in tmp_path.glob("marks/feedback/*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("execute", [False, True])
 def test_answer_typed_after_last_run_is_reported(mark_files, notebook_solver, execute):
     notebook = fill_notebook(notebook_solver.notebook, {})

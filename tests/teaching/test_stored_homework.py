@@ -7,6 +7,8 @@ import nbformat
 import pytest
 from teaching.notebooks import insert_solution, read_sections, run_notebook
 
+pytestmark = pytest.mark.slow
+
 VERSION_0_1 = Path(__file__).with_name("version_0_1")
 VERSION_0_2 = Path(__file__).with_name("version_0_2")
 EXPECTED_TOTALS = json.loads((VERSION_0_2 / "expected.json").read_text())

@@ -62,6 +62,7 @@ def test_log_loss_recovers_variance():
     assert calibration.fit_parameters(surface, FORM, LOSSES["log_loss"]).close_bonus == 2
 
 
+@pytest.mark.slow
 def test_held_out_era_does_not_affect_its_parameters():
     expected = Parameters(0.47, 1.9, 0.96)
     surface = simulate_surface(expected)
@@ -87,6 +88,7 @@ def test_interpolated_metrics_match_stored_results():
     np.testing.assert_allclose(interpolated[names], direct[names], atol=0.003)
 
 
+@pytest.mark.slow
 def test_stored_candidates_are_up_to_date(surface):
     for row in read_data("calibration").query("season in @YEARS").itertuples():
         parameters = Parameters(row.dispersion_share, row.close_bonus, row.inequality_decay)
@@ -99,6 +101,7 @@ def test_stored_candidates_are_up_to_date(surface):
         assert new["log_loss"] == pytest.approx(row.log_loss, abs=tolerance / (2 * 12))
 
 
+@pytest.mark.slow
 def test_build_surface_reuses_cache(surface, cache_directory, monkeypatch):
     monkeypatch.setattr(condwins, "analyze", None)
     cached = calibration.build_surface(YEARS, cache_directory)

@@ -54,6 +54,7 @@ def assert_up_to_date(old, new):
     np.testing.assert_allclose(old["percentile"], new["percentile"], atol=0.015)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", results.MODELS)
 def test_team_records_match_data(model):
     standings = pd.concat(condwins.load_season(year).standings for year in mlb.get_years())
@@ -64,6 +65,7 @@ def test_team_records_match_data(model):
     np.testing.assert_allclose(totals["expected_wins"], totals["wins"], atol=0.002)
 
 
+@pytest.mark.slow
 def test_stint_records_match_data():
     standings = pd.concat(
         condwins.load_season(year, stints=True).standings for year in mlb.get_years()
@@ -86,6 +88,7 @@ def test_stored_career_is_sum_of_stints():
     assert careers["excess_wins"].sum() == pytest.approx(0, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", results.MODELS)
 @pytest.mark.parametrize("year", [1884, 1954, 2019])
 def test_sampled_team_results_are_up_to_date(year, model):
@@ -94,6 +97,7 @@ def test_sampled_team_results_are_up_to_date(year, model):
     np.testing.assert_allclose(old["fewer"], new["fewer"], atol=0.015)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("parameter", "increment"), [("dispersion", 0.005), ("close_bonus", 0.1)])
 def test_comparison_detects_changed_model(parameter, increment):
     model = condwins.score_model("calibrated", condwins.load_season(2019))
@@ -112,6 +116,7 @@ def test_comparison_detects_changed_sd(team_count, increment):
         assert_up_to_date(old, new)
 
 
+@pytest.mark.slow
 def test_sampled_stints_and_careers_are_up_to_date():
     years = [1988, 1989, 1990]
     stints = managers.analyze_stints(years, "calibrated", seed=SEED)
@@ -125,6 +130,7 @@ def test_sampled_stints_and_careers_are_up_to_date():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", [results.build_team_results, results.build_manager_results])
 def test_rebuilt_files_have_stored_columns_and_types(build, tmp_path):
     results.write_frames(build([1876]), tmp_path)
@@ -163,6 +169,7 @@ def test_convert_team_logs_recovers_games():
     )
 
 
+@pytest.mark.slow
 def test_college_results_are_up_to_date(source_directory):
     (season,) = results.read_college_seasons(source_directory / "data/college/division1_1999.csv")
     new = results.tabulate_result(condwins.analyze(season, seed=SEED))
