@@ -36,9 +36,11 @@ def benchmark_shortcuts():
     for season in seasons:
         seconds, percentiles = measure_analysis(season)
         unthinned_seconds, unthinned = measure_analysis(season, NO_THINNING, NO_TILT)
-        unretuned_seconds, _ = measure_analysis(season, NO_RETUNING)
+        unretuned_seconds, unretuned = measure_analysis(season, NO_RETUNING)
         _, untilted = measure_analysis(season, NO_TILT)
         savings = [1 - seconds / other for other in (unthinned_seconds, unretuned_seconds)]
         changes = [(values - unthinned).abs().max() for values in (percentiles, untilted)]
         cells = [*map("{:z.0%}".format, savings), *map("{:.4f}".format, changes)]
+        if unretuned.equals(percentiles):
+            cells[1] = "not used"
         print_row(season.label, f"{seconds:.1f}", *cells)
