@@ -18,7 +18,7 @@ each cell. Drawn as a grid, it has a row for each scoring team and a column for 
 
 ``estimate_wins`` does all four. The data is in a ``Season``: ``pairs`` has each pair's two indices
 into ``teams``, and ``games`` its number of games. ``scorer`` and ``opponent`` have each cell's row
-and column. ``runs.ravel()`` is the observed table.
+and column. ``runs.ravel()`` is the observed table, and ``sum_by_team(wins)`` the observed wins.
 """
 
 from typing import NamedTuple
@@ -35,15 +35,15 @@ from condwins.season import Season
 def compute_log_weights(tables: IntArray, games: IntArray) -> FloatArray:
     """Return the log weight of each table. Its probability is proportional to its weight.
 
-    The cells are independent Poisson counts. A cell of g games has the mean g θ φ, where θ belongs
-    to the scoring team and φ to the opponent. So it holds x runs with probability
+    The cells are independent Poisson counts. A cell of g games has the mean g θ φ, where θ rates
+    the scoring team's offence and φ the opponent's defence. So it holds x runs with probability
     exp(−g θ φ) θˣ φˣ gˣ / x!. In the product over cells, each θ and each φ is raised to one of the
-    margins. Those powers and the exponentials are the same in every table, and cancel. No strength
+    margins. Those powers and the exponentials are the same in every table, and cancel. No rating
     need be fitted, and the weight is the product of gˣ / x!.
 
     A table is *infeasible*, with weight 0, if it forces a tied game: if a pair's two cells sum to
     less than its games, or if it met once and its cells are equal. In the paper's model, ties
-    affect a table's weight in no other way.
+    affect a table's weight in no other way: it has no factor for the probability of avoiding one.
 
     Args:
         tables: Runs, shape (..., cell).
@@ -132,8 +132,8 @@ def run_chain(season: Season, sweep_count: int, rng: Generator) -> IntArray:
     gives another such draw. So in the long run the chain visits tables in proportion to their
     weights, provided that the moves can lead from every feasible table to every other.
 
-    Where teams meet seldom or score little, infeasible tables can block the moves. The results are
-    then wrong however long the chain runs. This function does not check for that.
+    Where teams meet seldom or score little, empty cells and forced ties can block the moves. The
+    results are then wrong however long the chain runs. This function does not check for that.
     """
     moves = find_moves(season)
     runs = season.runs.ravel()
