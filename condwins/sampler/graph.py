@@ -163,7 +163,7 @@ class ScheduleGraph:
             is_in_forest = cell in row_path[-1:] + column_path[-1:]
             if is_in_forest:
                 continue
-            # The cycle goes up from the column to where the two paths part, and down to the row.
+            # The cycle goes from the column up to the lowest common ancestor, and down to the row.
             common_length = len(set(row_path) & set(column_path))
             ascent = reversed(column_path[common_length:])
             descent = row_path[common_length:]

@@ -12,12 +12,12 @@ from growth import benchmark_growth, benchmark_sparse
 from interfaces import benchmark_api, benchmark_commands, benchmark_notebooks
 from intervals import benchmark_intervals
 from mixing import benchmark_cells, benchmark_mixing, benchmark_paper
-from shortcuts import benchmark_shortcuts
+from optimisations import benchmark_optimisations
 
 DEFAULT_PARTS = {
     "mixing": benchmark_mixing,
     "cells": benchmark_cells,
-    "shortcuts": benchmark_shortcuts,
+    "optimisations": benchmark_optimisations,
     "sparse": benchmark_sparse,
     "api": benchmark_api,
     "commands": benchmark_commands,

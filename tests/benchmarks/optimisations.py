@@ -26,7 +26,7 @@ def measure_analysis(season, *patches):
     return time.process_time() - start, result.table["percentile"]
 
 
-def benchmark_shortcuts():
+def benchmark_optimisations():
     """``COLLEGE`` may name files of college seasons, which are not distributed."""
     seasons = [condwins.load_season(year) for year in (1975, 2004)]
     seasons += map(condwins.read_games, os.environ.get("COLLEGE", "").split())
