@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 
@@ -13,12 +14,14 @@ class InputError(ValueError):
 class ReducibleChainError(InputError):
     """The Gibbs sampler may not mix on the season ``label``. ``values`` fill in the ``reason``."""
 
-    REASONS = frozendict(
-        unreachable="it reaches only {:,} of {:,} possible tables",
-        bottleneck="its likely tables are connected only through very unlikely ones",
-        single_game="{} and {} met only once, so the exclusion of ties can make it reducible",
-        near_infeasible="{} and {} have barely as many runs as games",
-        small_constraint="{} and {} have too few runs for a constraint cell",
+    REASONS = MappingProxyType(
+        {
+            "unreachable": "it reaches only {:,} of {:,} possible tables",
+            "bottleneck": "its likely tables are connected only through very unlikely ones",
+            "single_game": "{} and {} met only once, so the exclusion of ties can make it reducible",
+            "near_infeasible": "{} and {} have barely as many runs as games",
+            "small_constraint": "{} and {} have too few runs for a constraint cell",
+        }
     )
 
     def __init__(self, label: int | str, reason: str, values: tuple[object, ...]) -> None:
@@ -30,6 +33,20 @@ class ReducibleChainError(InputError):
             f"The paper's Gibbs sampler may not mix on {self.label}: "
             f"{self.REASONS[self.reason].format(*self.values)}. "
             'Use the default method, "tuned", which reaches every table.'
+        )
+
+
+class ExpansionError(InputError):
+    """The saddlepoint expansion is not valid for a league. ``reason`` says why."""
+
+    def __init__(self, reason: str, label: int | str = "this league") -> None:
+        super().__init__(reason, label)
+        self.reason, self.label = reason, label
+
+    def __str__(self) -> str:
+        return (
+            f"The saddlepoint expansion fails on {self.label}: {self.reason}. "
+            'Sample instead, with the default method, "tuned".'
         )
 
 
@@ -52,11 +69,13 @@ class ConvergenceError(RuntimeError):
         attainable_mcse: An ``mcse`` that ``max_draws`` should reach, if only precision is lacking.
     """
 
-    CRITERIA = frozendict(
-        stuck="a chain is stuck in a subset of the feasible tables",
-        r_hat="split R-hat is {value:.3g} (limit {limit:g})",
-        mcse="the largest Monte Carlo error is {value:.2g} wins (limit {limit:.2g})",
-        ess="the effective sample size is {value:,.0f} (minimum {limit:,.0f})",
+    CRITERIA = MappingProxyType(
+        {
+            "stuck": "a chain is stuck in a subset of the feasible tables",
+            "r_hat": "split R-hat is {value:.3g} (limit {limit:g})",
+            "mcse": "the largest Monte Carlo error is {value:.2g} wins (limit {limit:.2g})",
+            "ess": "the effective sample size is {value:,.0f} (minimum {limit:,.0f})",
+        }
     )
 
     def __init__(

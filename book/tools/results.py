@@ -12,7 +12,7 @@ from condwins import mlb
 from condwins._numerics.arrays import FloatArray
 from condwins.inference import managers
 from condwins.inference.analysis import analyze_seasons
-from condwins.models.wins import summarize_distributions
+from condwins.models.summary import summarize_distributions
 
 MODELS = ("annis", "calibrated")
 COLLEGE_YEARS = (1999, 2013, 2019)

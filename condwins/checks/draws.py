@@ -15,7 +15,7 @@ from condwins.checks.statistics import (
 )
 from condwins.fiber import Fiber
 from condwins.finite import compute_total_variation
-from condwins.models.wins import ZERO_VARIANCE_TOLERANCE
+from condwins.models.summary import ZERO_VARIANCE_TOLERANCE
 from condwins.sampler.diagnostics import BatchMeans
 
 SIGNIFICANCE_LEVEL = 0.001  # For all the means together, and again for the missing mass.

@@ -21,7 +21,7 @@ from condwins.errors import InputError, validate_integer, validate_type
 from condwins.inference.analysis import analyze_seasons
 from condwins.inference.estimators import Progress
 from condwins.models.score import ScoreModel
-from condwins.models.wins import summarize_distributions
+from condwins.models.summary import summarize_distributions
 from condwins.names import match_names, split_words
 lazy from condwins.report import managers as report
 lazy from condwins.report.funnel import plot_funnel

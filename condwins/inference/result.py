@@ -12,8 +12,9 @@ from condwins.errors import InputError, validate_type
 from condwins.formulas import james
 from condwins.inference.estimators import Estimate
 from condwins.models.score import ScoreModel
+from condwins.models.summary import ZERO_VARIANCE_TOLERANCE, summarize_distributions
 from condwins.models.target import TargetDistribution
-from condwins.models.wins import ZERO_VARIANCE_TOLERANCE, evaluate_mixtures, summarize_distributions
+from condwins.models.wins import evaluate_mixtures
 from condwins.names import match_names
 lazy from condwins.report import plots
 lazy from condwins.report import result as report

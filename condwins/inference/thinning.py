@@ -13,7 +13,8 @@ import numpy as np
 from condwins._numerics.arrays import FloatArray, IntArray
 from condwins.inference.estimators import MIN_WEIGHT, Estimate
 from condwins.models.score import ScoreModel
-from condwins.models.wins import WinMixture, summarize_distributions
+from condwins.models.summary import summarize_distributions
+from condwins.models.wins import WinMixture
 from condwins.sampler.diagnostics import BatchMeans
 from condwins.season import Season
 

@@ -6,14 +6,13 @@ whatever raises both teams' scores in one game.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from condwins._numerics.components import find_component_roots
 from condwins.models.fitting import fit_cell_means
-from condwins.season import Season
+from condwins.records.outliers import TrimmedTotals
 
 # Fitted to the major leagues of 1871–2025 by book/tools/calibration.py.
 DISPERSION_SHARE = 0.83
@@ -25,6 +24,13 @@ PRIOR_OVERDISPERSION = 0.22
 PRIOR_DEGREES_OF_FREEDOM = 100
 # Rounding removes the last-bit differences between processors' sums and exponentials.
 DISPERSION_DECIMALS = 4
+
+
+class TrimmedSeason(Protocol):
+    """A ``Season``, or any object with its ``trimmed_totals``: Pyodide cannot import ``Season``."""
+
+    @property
+    def trimmed_totals(self) -> TrimmedTotals: ...
 
 
 class MarginStatistics(NamedTuple):
@@ -40,14 +46,14 @@ class MarginStatistics(NamedTuple):
     inequality: float
 
 
-def estimate_dispersion(season: Season) -> float:
+def estimate_dispersion(season: TrimmedSeason) -> float:
     """Return the calibrated model's ``dispersion`` for ``season``."""
     overdispersion, inequality = compute_margin_statistics(season)
     dispersion = DISPERSION_SHARE * overdispersion * math.exp(-INEQUALITY_DECAY * inequality)
     return round(dispersion, DISPERSION_DECIMALS)
 
 
-def compute_margin_statistics(season: Season) -> MarginStatistics:
+def compute_margin_statistics(season: TrimmedSeason) -> MarginStatistics:
     """Estimate the overdispersion and inequality of ``season``, without its outlier games."""
     pairs, games, runs, squared_difference_sum = season.trimmed_totals
     if not len(games):
@@ -59,8 +65,8 @@ def compute_margin_statistics(season: Season) -> MarginStatistics:
         squared_difference_sum - (fitted_margins * (2 * margin_sums - games * fitted_margins)).sum()
     )
     # Margins identify one strength for each team, less one for each connected component.
-    schedule = coo_array((games, (pairs[:, 0], pairs[:, 1])), shape=(team_count, team_count))
-    degrees_of_freedom = game_count - team_count + connected_components(schedule, directed=False)[0]
+    component_count = find_component_roots(pairs, team_count).sum()
+    degrees_of_freedom = game_count - team_count + component_count
 
     # One margin's variance is poisson_variance + overdispersion * squared_mean.
     poisson_variance = (games[:, None] * means).sum() / game_count

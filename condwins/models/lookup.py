@@ -172,7 +172,7 @@ def _compute_win_pmfs(
         rows = slice(*np.searchsorted(games, [length, length + 1]))
         for wins, plane in enumerate(planes if rows.stop > rows.start else ()):
             pmfs[rows, wins] = float(comb(length, wins)) * plane[scored[rows], allowed[rows]]
-    return _divide_weights(pmfs, pmfs.sum(axis=1, keepdims=True))
+    return recursion.divide_weights(pmfs, pmfs.sum(axis=1, keepdims=True))
 
 
 def _build_last_win_weights(model: ScoreModel, series_lengths: IntArray, size: int) -> FloatArray:
@@ -206,10 +206,5 @@ def _build_expected_wins(
     last_win_weights = last_wins.ensure_capacity(size - 1)
     values = np.empty_like(last_win_weights)
     for length, last_win, plane in zip(series_lengths, last_win_weights, values, strict=True):
-        plane[:] = length * _divide_weights(last_win, last_win + last_win.T)
+        plane[:] = length * recursion.divide_weights(last_win, last_win + last_win.T)
     return values
-
-
-def _divide_weights(weights: FloatArray, total: FloatArray) -> FloatArray:
-    """Return ``weights / total``, with 0 for infeasible totals, whose weights are all 0."""
-    return weights / np.where(total > 0, total, 1.0)

@@ -39,6 +39,27 @@ def iterate_last_win_weights(model: ScoreModel, max_games: int, size: int) -> It
         yield last_win_weights
 
 
+def iterate_win_moments(
+    model: ScoreModel, series_lengths: IntArray, size: int
+) -> Iterator[tuple[FloatArray, FloatArray]]:
+    """For each of the ascending ``series_lengths``, yield E[W | a, b] and E[W² | a, b] of wins W.
+
+    The g games are exchangeable, so E[W] = g P(the last is won), and
+    E[W (W − 1)] = g (g − 1) P(the last two are won).
+    """
+    untied_weights = _create_empty_series(size)
+    last_win_weights = np.zeros((size, size))
+    operators = _iterate_game_operators(model, series_lengths[-1], size, SAMPLING_CUTOFF)
+    for games, add_won_game in enumerate(operators, start=1):
+        previous_win_weights = last_win_weights
+        last_win_weights = add_won_game(untied_weights)
+        untied_weights = last_win_weights + last_win_weights.T
+        if games in series_lengths:
+            mean = games * divide_weights(last_win_weights, untied_weights)
+            both_probability = divide_weights(add_won_game(previous_win_weights), untied_weights)
+            yield mean, mean + games * (games - 1) * both_probability
+
+
 def iterate_win_weights(
     model: ScoreModel, max_games: int, size: int, cutoff: float = EXACT_CUTOFF
 ) -> Iterator[list[FloatArray]]:
@@ -52,6 +73,11 @@ def iterate_win_weights(
         # Winning k games is the transpose of winning g − k.
         weights = [plane.T for plane in upper_half[::-1][:half]] + upper_half
         yield weights
+
+
+def divide_weights(weights: FloatArray, total: FloatArray) -> FloatArray:
+    """Return ``weights / total``, with 0 for infeasible totals, whose weights are all 0."""
+    return weights / np.where(total > 0, total, 1.0)
 
 
 def _create_empty_series(size: int) -> FloatArray:

@@ -8,7 +8,7 @@ from condwins.inference.analysis import analyze
 from condwins.inference.draws import sample
 from condwins.inference.metrics import compute_pit_fraction
 from condwins.models.score import ANNIS, ScoreModel
-from condwins.models.wins import summarize_distributions
+from condwins.models.summary import summarize_distributions
 from condwins.paper.claims.verdict import Claim
 from condwins.paper.comparison import TOLERANCE, compute_rms
 from condwins.paper.formatting import format_max_error
