@@ -67,6 +67,7 @@ class ConvergenceError(RuntimeError):
         draw_count: The number of draws that were made.
         max_draws: The limit that applied, or None for the paper's procedure, whose length is fixed.
         attainable_mcse: An ``mcse`` that ``max_draws`` should reach, if only precision is lacking.
+        suggestions: Sentences that name another method, if one suits the season.
     """
 
     CRITERIA = MappingProxyType(
@@ -89,6 +90,7 @@ class ConvergenceError(RuntimeError):
         super().__init__(label, failure, draw_count, max_draws, attainable_mcse)
         self.label, self.failure, self.draw_count = label, failure, draw_count
         self.max_draws, self.attainable_mcse = max_draws, attainable_mcse
+        self.suggestions: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         cause = self.CRITERIA[self.failure.criterion].format_map(self.failure._asdict())
@@ -99,7 +101,7 @@ class ConvergenceError(RuntimeError):
             remedy = f"Use a larger mcse: {self.attainable_mcse:g} is attainable."
         else:
             remedy = "The scores may be too low, or the schedule too sparse, for the chains to mix."
-        return f"{start}, with max_draws={self.max_draws}. {remedy}"
+        return " ".join([f"{start}, with max_draws={self.max_draws}.", remedy, *self.suggestions])
 
 
 def validate_integer(name: str, value: object, minimum: int | None = None) -> None:

@@ -124,7 +124,7 @@ def _run_analyses(
     """Return the results by label, and the errors. A ConvergenceError skips only its own season."""
     results: dict[int | str, condwins.Result] = {}
     errors: list[Exception] = []
-    with output.show_progress("Sampling") as set_progress:
+    with output.show_progress("Analysing") as set_progress:
         while pending := seasons[len(results) + len(errors) :]:
             try:
                 analyses = condwins.analyze_seasons(pending, progress=set_progress, **arguments)

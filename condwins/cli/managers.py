@@ -43,7 +43,7 @@ def managers(
     """
     options.validate_plot_path(plot)
     seasons = None if years is None else options.parse_year_range(years)
-    with output.show_progress("Sampling") as set_progress:
+    with output.show_progress("Analysing") as set_progress:
         result = condwins.analyze_managers(
             seasons,
             model,

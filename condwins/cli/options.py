@@ -17,7 +17,8 @@ ModelOption = Annotated[
     Literal["calibrated", "annis"], Option(help="The score model; annis is the paper's.")
 ]
 MethodOption = Annotated[
-    Literal["tuned", "gibbs"], Option(help="The sampler; gibbs is the paper's whole procedure.")
+    Literal["tuned", "gibbs", "saddlepoint"],
+    Option(help="gibbs is the paper's whole procedure; saddlepoint is a fast approximation."),
 ]
 SeedOption = Annotated[int, Option(metavar="N", help="The same seed gives the same output.")]
 McseOption = Annotated[

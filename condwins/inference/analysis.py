@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,13 @@ from condwins._numerics.arrays import IntArray
 from condwins._numerics.rng import spawn_rng_states
 from condwins._numerics.threads import map_in_parallel
 from condwins.defaults import DEFAULT_MCSE, DEFAULT_METHOD, DEFAULT_MODEL, DEFAULT_SEED
-from condwins.errors import validate_choice, validate_integer, validate_number
+from condwins.errors import (
+    ConvergenceError,
+    ExpansionError,
+    validate_choice,
+    validate_integer,
+    validate_number,
+)
 from condwins.inference.budget import DrawBudget
 from condwins.inference.ensemble import CHAIN_COUNT, ChainEnsemble
 from condwins.inference.estimators import (
@@ -20,6 +27,7 @@ from condwins.inference.estimators import (
     estimate_by_gibbs,
 )
 from condwins.inference.result import Result, combine_estimates
+from condwins.inference.saddlepoint import estimate_by_saddlepoint
 from condwins.inference.stopping import sample_until_converged
 from condwins.models.score import ScoreModel
 from condwins.models.target import TargetDistribution
@@ -31,6 +39,8 @@ from condwins.season import Season
 MIN_MCSE = 1e-9
 LARGE_CELL_MEAN = 5
 MAX_LARGE_FREE_CELLS = 20
+MIN_LONG_RUN_ELEMENTS = 2**25  # Draws × cells: about ten major-league seasons.
+MAX_SUGGESTED_ERROR = 0.1
 
 
 def analyze(
@@ -52,9 +62,11 @@ def analyze(
         method: ``"tuned"`` runs four chains of Metropolis–Hastings moves on short cycles
             (``sampler/tuned``) until they converge. ``"gibbs"`` is the paper's whole procedure,
             whose length is fixed, so it ignores the three parameters after ``seed``.
+            ``"saddlepoint"`` draws nothing: it is an expansion, with an ``approximation_error``
+            for each team, and it ignores ``seed``, ``mcse`` and ``max_draws``.
         seed: The same seed gives the same result on any processor.
         mcse: The maximum Monte Carlo standard error of any team's expected wins.
-        enumeration: Whether to enumerate the tables of a small factor instead of sampling them.
+        enumeration: Whether to enumerate the tables of a small factor instead of estimating it.
         max_draws: Stop extending a factor's chains at this total number of draws, which their
             first run may exceed. The default is at most 2²⁴, and less for a large factor or for
             chains that do not mix.
@@ -64,11 +76,12 @@ def analyze(
         A row for each team, with its distribution of wins and its diagnostics.
 
     Raises:
-        InputError: An argument is invalid, or the Gibbs sampler may be reducible on this schedule.
+        InputError: An argument is invalid, or ``method`` is not valid for this league: the Gibbs
+            sampler may be reducible, or the expansion fails.
         ConvergenceError: The chains did not converge to ``mcse`` within ``max_draws``.
     """
     target = TargetDistribution(season, model)
-    validate_choice("method", method, METHODS)
+    validate_choice("method", method, [*METHODS, "saddlepoint"])
     validate_integer("seed", seed, 0)
     validate_number("mcse", mcse, MIN_MCSE)
     validate_integer("max_draws", 1 if max_draws is None else max_draws, 1)
@@ -76,20 +89,45 @@ def analyze(
     if method == "gibbs":
         return combine_estimates(target, method, [estimate_by_gibbs(target, seed, progress)])
 
-    # The factors are independent, so each is enumerated or sampled by itself.
+    # The factors are independent, so each is enumerated, expanded or sampled by itself.
     estimates = []
-    sampled_factors = []
+    large_factors = []
     for factor in ScheduleGraph(season).factors:
         fiber = _try_enumeration(factor, enumeration)
         if fiber is None:
-            sampled_factors.append(factor)
+            large_factors.append(factor)
         else:
             factor_target = target.restrict_to_subseason(factor.season)
             probabilities = factor_target.compute_probabilities(fiber)
             estimates.append(estimate_by_enumeration(factor_target, fiber, probabilities))
-    estimates += _sample_factors(sampled_factors, target, seed, mcse, max_draws, progress)
+    if method == "saddlepoint":
+        estimates += _expand_factors(large_factors, target)
+    else:
+        try:
+            estimates += _sample_factors(large_factors, target, seed, mcse, max_draws, progress)
+        except ConvergenceError as error:
+            error.suggestions = _suggest_expansion(large_factors, target)
+            raise
+    result = combine_estimates(target, method, estimates)
+    if result.draws * season.runs.size > MIN_LONG_RUN_ELEMENTS:
+        result = replace(result, suggestions=_suggest_expansion(large_factors, target))
     progress(1.0)
-    return combine_estimates(target, method, estimates)
+    return result
+
+
+def _expand_factors(factors: list[ScheduleGraph], target: TargetDistribution) -> list[Estimate]:
+    return [estimate_by_saddlepoint(factor.season, target.model) for factor in factors]
+
+
+def _suggest_expansion(factors: list[ScheduleGraph], target: TargetDistribution) -> tuple[str, ...]:
+    """Return a sentence that names the expansion, unless it fails or its error is large."""
+    try:
+        result = combine_estimates(target, "saddlepoint", _expand_factors(factors, target))
+    except ExpansionError:
+        return ()
+    error = result.table["approximation_error"].max()
+    sentence = f'The method "saddlepoint" is far faster, with an error of at most {error:.2g} wins.'
+    return (sentence,) if error <= MAX_SUGGESTED_ERROR else ()
 
 
 def _sample_factors(

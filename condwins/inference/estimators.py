@@ -32,12 +32,14 @@ class Estimate:
     Attributes:
         season: The subset.
         mixtures: One for each chain. Their sum is proportional to each team's P(wins).
-        batches: Batch means of expected wins, or None if the distributions are exact.
+        batches: Batch means of expected wins, or None if no table was sampled.
+        approximation_error: A bound on each team's error, if the estimate is an expansion.
     """
 
     season: Season
     mixtures: Sequence[WinMixture]
     batches: BatchMeans | None = None
+    approximation_error: FloatArray | None = None
 
     def compute_pmfs(self) -> FloatArray:
         """Return each team's distribution, shape (team, wins), once ``mixtures`` are evaluated."""

@@ -45,8 +45,9 @@ class Managers:
             ``forfeit_losses``. ``seasons`` is the length, in teams' whole seasons.
             ``low_per_162`` and ``high_per_162`` bound a 95% interval for ``excess_per_162``.
             ``percentile`` is the mid-percentile: P(wins < observed) + P(wins = observed) / 2.
+            ``mcse`` and ``approximation_error`` are as in :class:`Result`.
         title: The seasons and the model.
-        notes: What was excluded, and the Monte Carlo error.
+        notes: What was excluded, and the accuracy of the figures.
     """
 
     table: pd.DataFrame
@@ -157,6 +158,8 @@ def aggregate_stints(stints: pd.DataFrame, *, by_season: bool = False) -> pd.Dat
     summaries = list(map(summarize_record, distributions, table["wins"], strict=True))
     table = table.join(pd.DataFrame(summaries, table.index))
     table["mcse"] = groups["mcse"].agg(np.linalg.norm)
+    if "approximation_error" in stints:  # These errors are not random, so they may not cancel.
+        table["approximation_error"] = groups["approximation_error"].sum()
     table = table[table["games"] > 0].reset_index()
     return table.sort_values("excess_wins", ascending=False, kind="stable", ignore_index=True)
 

@@ -29,11 +29,13 @@ class Result:
     Attributes:
         table: One row per team. ``percentile`` is P(wins ≤ observed), ``sd_wins`` the standard
             deviation of wins, and ``mcse`` the Monte Carlo standard error of ``expected_wins``.
+            The saddlepoint method has a bound, ``approximation_error``, and its ``mcse`` is NaN.
         win_distribution: Probabilities, with teams as rows and numbers of wins as columns.
         diagnostics: For each team, ``mcse``, ``ess`` and ``r_hat`` of its expected wins.
-            An exact value has zero ``mcse`` and infinite ``ess``.
+            An exact value has zero ``mcse`` and infinite ``ess``. The saddlepoint method has NaN.
         model: The score model.
-        method: ``"tuned"``, ``"gibbs"``, or ``"enumeration"`` if no table was sampled.
+        method: ``"tuned"``, ``"gibbs"``, ``"saddlepoint"``, or ``"enumeration"`` if every
+            factor was enumerated.
         draws: The number of sampled tables, over all chains.
     """
 
@@ -44,6 +46,7 @@ class Result:
     method: str
     draws: int
     season_notes: tuple[str, ...]
+    suggestions: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:
@@ -56,7 +59,8 @@ class Result:
         return (
             *self.season_notes,
             *report.describe_model(self.table, self.model.name),
-            report.describe_accuracy(self.diagnostics, self.method, self.draws),
+            report.describe_accuracy(self.table, self.diagnostics, self.method, self.draws),
+            *self.suggestions,
         )
 
     def find(self, team: str) -> str:
@@ -115,7 +119,7 @@ def combine_estimates(
     teams = pd.Index(season.teams, name="team")
     pmfs = np.zeros((len(teams), table["games"].max() + 1))
     pmfs[:, 0] = 1
-    expected_wins, variance, squared_error = np.zeros((3, len(teams)))
+    expected_wins, variance, squared_error, approximation_error = np.zeros((4, len(teams)))
     r_hat = np.full(len(teams), np.nan)
     draw_count = 0
     for estimate in estimates:
@@ -131,6 +135,8 @@ def combine_estimates(
             factor_r_hat = np.where(is_variable, batches.r_hat, np.nan)
             r_hat[indices] = np.fmax(r_hat[indices], factor_r_hat[members])
             draw_count += batches.draw_count
+        if estimate.approximation_error is not None:
+            approximation_error[indices] += estimate.approximation_error[members]
         expected_wins[indices] += means
         pmfs[indices] = _convolve_rows(pmfs[indices], member_pmfs)
 
@@ -146,12 +152,16 @@ def combine_estimates(
         mcse=mcse,
         pythagorean_wins=james(table),
     )
+    diagnostics = pd.DataFrame({"mcse": mcse, "ess": ess, "r_hat": r_hat}, teams)
+    if method == "saddlepoint":
+        table = table.assign(mcse=np.nan, approximation_error=approximation_error)
+        diagnostics[:] = np.nan
     return Result(
         table=table,
         win_distribution=pd.DataFrame(pmfs, teams, pd.Index(range(pmfs.shape[1]), name="wins")),
-        diagnostics=pd.DataFrame({"mcse": mcse, "ess": ess, "r_hat": r_hat}, teams),
+        diagnostics=diagnostics,
         model=target.model,
-        method=method if draw_count else "enumeration",
+        method=method if draw_count or approximation_error.any() else "enumeration",
         draws=draw_count,
         season_notes=season.notes,
     )

@@ -23,7 +23,7 @@ class Expansion(NamedTuple):
     Attributes:
         tilted_wins: For each pair, its first team's mean wins under the tilt.
         correction: For each pair, the change in that mean from conditioning on the margins.
-        leverage: For each pair, how much of one unit's score the margins determine, from 0 to 2.
+        leverage: For each pair, how much of its two totals the margins determine, from 0 to 2.
         variance: For each team, the variance of its wins given the margins.
     """
 
@@ -80,7 +80,7 @@ def expand_wins(pairs: IntArray, runs: IntArray, units: Units) -> Expansion:
     return Expansion(
         tilted_wins=units.counts * win_mean,
         correction=units.counts * correction,
-        leverage=np.einsum("pst,pst->p", covariance, precision),
+        leverage=units.counts * np.einsum("pst,pst->p", covariance, precision),
         variance=tilted_variance - explained_variance,
     )
 
@@ -101,6 +101,6 @@ def approximate_wins(pairs: IntArray, runs: IntArray, units: Units) -> WinApprox
     wins = np.column_stack([first_wins, units.games - first_wins])
     means = np.bincount(pairs.ravel(), wins.ravel())
     games = np.bincount(pairs.ravel(), units.games.repeat(2)).astype(int)
-    pair_errors = ERROR_COEFFICIENT * units.counts * expansion.leverage**2
+    pair_errors = ERROR_COEFFICIENT * expansion.leverage**2 / units.games
     error = np.bincount(pairs.ravel(), pair_errors.repeat(2))
     return WinApproximation(fit_win_distributions(games, means, expansion.variance), error)

@@ -40,7 +40,7 @@ def iterate_last_win_weights(model: ScoreModel, max_games: int, size: int) -> It
 
 
 def iterate_win_moments(
-    model: ScoreModel, series_lengths: IntArray, size: int
+    model: ScoreModel, series_lengths: list[int], size: int
 ) -> Iterator[tuple[FloatArray, FloatArray]]:
     """For each of the ascending ``series_lengths``, yield E[W | a, b] and E[W² | a, b] of wins W.
 

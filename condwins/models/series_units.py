@@ -4,10 +4,11 @@ Its weight for a pair's totals is not a product over the pair's games, so each p
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from condwins._numerics.arrays import IntArray
+from condwins._numerics.arrays import FloatArray, IntArray
 from condwins.feasibility import is_feasible
 from condwins.models import recursion
 from condwins.models.score import ScoreModel
@@ -31,16 +32,45 @@ class SeriesUnits:
         """The score model's dispersion."""
         return self.model.dispersion
 
-    def build_groups(self, size: int) -> list[UnitGroup]:
-        """Return a group for each series length, for totals below ``size``."""
+    def build_groups(self, sizes: IntArray) -> list[UnitGroup]:
+        """Return a group for each series length, with at least ``sizes[pair]`` scores."""
         lengths = np.unique(self.games)
-        totals = np.arange(size)
-        log_weights = recursion.compute_total_log_weights(self.model, lengths, size)
-        win_moments = recursion.iterate_win_moments(self.model, lengths, size)
-        groups = []
-        for length, team_log_weights, moments in zip(
-            lengths, log_weights, win_moments, strict=True
-        ):
+        size_by_length = {length: sizes[self.games == length].max() for length in lengths.tolist()}
+        planes_by_length = _get_planes(self.model, size_by_length)
+        log_weights = recursion.compute_total_log_weights(self.model, lengths, sizes.max())
+        return [
+            UnitGroup(
+                np.flatnonzero(self.games == length),
+                log_weights[index, :size],
+                planes_by_length[length][:, :size, :size],
+            )
+            for index, (length, size) in enumerate(size_by_length.items())
+        ]
+
+
+@lru_cache(maxsize=1)
+def _get_cache(model: ScoreModel) -> dict[int, FloatArray]:
+    """Return the planes that were built for the latest model, by series length."""
+    return {}
+
+
+def _get_planes(model: ScoreModel, size_by_length: dict[int, int]) -> dict[int, FloatArray]:
+    """Return ``UnitGroup.planes`` of at least these sizes. No value depends on the size.
+
+    They take longer than the rest of the expansion, and the paper's model is the same in every
+    season, so they are cached.
+    """
+    cache = _get_cache(model)
+    planes_by_length = cache.copy()  # Another thread may change the cache.
+    missing_sizes = {
+        length: size
+        for length, size in size_by_length.items()
+        if length not in planes_by_length or planes_by_length[length].shape[1] < size
+    }
+    if missing_sizes:
+        totals = np.arange(max(missing_sizes.values()))
+        win_moments = recursion.iterate_win_moments(model, list(missing_sizes), len(totals))
+        for length, moments in zip(missing_sizes, win_moments, strict=True):
             planes = np.array([is_feasible(length, totals[:, None], totals), *moments])
-            groups.append(UnitGroup(np.flatnonzero(self.games == length), team_log_weights, planes))
-        return groups
+            planes_by_length[length] = cache[length] = planes
+    return planes_by_length

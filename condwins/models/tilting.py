@@ -23,6 +23,8 @@ MAX_TILT_CHANGE = 2.0
 OBJECTIVE_TOLERANCE = 1e-12  # A smaller relative increase is rounding error.
 MAX_TAIL_RATIO = 1e-6
 MAX_SIZE = 1_000
+SIZE_STEP = 16  # Sizes are rounded up to a multiple of this, so that few are distinct.
+MIN_INVERSE_VARIANCE_RATIO = 0.1
 
 
 class Design:
@@ -98,16 +100,16 @@ def find_saddlepoint(design: Design, runs: IntArray, units: Units) -> Saddlepoin
     """
     margins = design.sum_vectors(runs)
     parameters = _guess_parameters(design, margins, units)
-    size = _guess_size(design.map_vector(parameters), runs, units)
-    while size <= MAX_SIZE:
-        groups = list(units.build_groups(size))
+    sizes = _guess_sizes(design.map_vector(parameters), runs, units)
+    while sizes.max() <= MAX_SIZE:
+        groups = units.build_groups(SIZE_STEP * np.ceil(sizes / SIZE_STEP).astype(int))
         parameters, moments = _minimize_objective(design, margins, units.counts, groups, parameters)
         if moments.tail_ratio.max() < MAX_TAIL_RATIO:
+            tilts = design.map_vector(parameters)
             hessian = _compute_hessian(design, units.counts, moments)
-            return Saddlepoint(
-                groups, design.map_vector(parameters), moments.get_tensor(1), hessian
-            )
-        size += size // 2
+            return Saddlepoint(groups, tilts, moments.get_tensor(1), hessian)
+        # A pair that is near the limit may pass it once the others have changed.
+        sizes[moments.tail_ratio > MAX_TAIL_RATIO / 100] *= 1.5
     raise ExpansionError(f"it needs scores of over {MAX_SIZE:,} runs")
 
 
@@ -122,13 +124,14 @@ def _guess_parameters(design: Design, margins: FloatArray, units: Units) -> Floa
     return np.asarray(tilts - league_tilt / 2)
 
 
-def _guess_size(tilts: FloatArray, runs: IntArray, units: Units) -> int:
-    unit_games = (units.games // units.counts)[:, None]
-    rates = np.exp(tilts) / (1 - (units.dispersion * np.exp(tilts)).clip(max=0.7))
-    means = unit_games * rates
-    scale = 1 + units.dispersion * rates
-    size = (means + 4.5 * np.sqrt(means * scale) + 6 * scale).max()
-    return int(min(MAX_SIZE, max(size, (runs / units.counts[:, None]).max() + 2)))
+def _guess_sizes(tilts: FloatArray, runs: IntArray, units: Units) -> FloatArray:
+    """Return how many scores to sum for each pair: its mean's tail, and its observed score."""
+    # The variance of a negative binomial score is this multiple of its mean.
+    variance_ratios = 1 / (1 - units.dispersion * np.exp(tilts)).clip(MIN_INVERSE_VARIANCE_RATIO)
+    means = (units.games / units.counts)[:, None] * np.exp(tilts) * variance_ratios
+    tail_ends = means + 6 * np.sqrt(means * variance_ratios) + 12 * variance_ratios
+    observed_ends = runs / units.counts[:, None] + 2
+    return np.asarray(np.maximum(tail_ends.clip(max=MAX_SIZE / 2), observed_ends).max(axis=1))
 
 
 def _minimize_objective(

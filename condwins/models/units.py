@@ -45,8 +45,8 @@ class Units(Protocol):
     def dispersion(self) -> float:
         """The score model's dispersion."""
 
-    def build_groups(self, size: int) -> Sequence[UnitGroup]:
-        """Return groups that cover every pair, for scores below ``size``."""
+    def build_groups(self, sizes: IntArray) -> list[UnitGroup]:
+        """Return groups that cover every pair, with at least ``sizes[pair]`` scores."""
 
 
 @dataclass(frozen=True)
@@ -62,15 +62,18 @@ class GameUnits:
         """The number of units in each pair."""
         return self.games
 
-    def build_groups(self, size: int) -> list[UnitGroup]:
-        """Return one group of all the pairs, for scores below ``size``."""
-        runs = np.arange(size)
+    def build_groups(self, sizes: IntArray) -> list[UnitGroup]:
+        """Return a group for each of the distinct ``sizes``, the number of scores for each pair."""
+        runs = np.arange(sizes.max())
         ratios = (1 + self.dispersion * runs[:-1]) / runs[1:]
         log_weights = np.cumulative_sum(np.log(ratios), include_initial=True)
         margins = np.subtract.outer(runs, runs)
         won = np.where(margins == 1, self.close_bonus, margins > 1)
         planes = np.array([won + won.T, won, won])  # f is 0 or 1, so f² = f.
-        return [UnitGroup(np.arange(len(self.games)), log_weights, planes)]
+        return [
+            UnitGroup(np.flatnonzero(sizes == size), log_weights[:size], planes[:, :size, :size])
+            for size in np.unique(sizes)
+        ]
 
 
 class UnitMoments(NamedTuple):
@@ -122,8 +125,9 @@ def compute_moments(
             deviations = runs - origins[block].T[..., None]
             for exponent in range(order):
                 terms[:, :, exponent + 1] = terms[:, :, exponent] * deviations
+            # One small product for each pair. BLAS would split a large one among threads, which
+            # triples the time on a busy machine.
             for power in range(max_power + 1):
-                summed_over_u = terms[0].reshape(-1, size) @ planes[power]
-                sums[block, power] = summed_over_u.reshape(terms[0].shape) @ terms[1].mT
+                sums[block, power] = terms[0] @ planes[power] @ terms[1].mT
     totals = sums[:, :1, :1, :1]
     return UnitMoments(log_scales + np.log(totals.ravel()), sums / totals, tail_ratio)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from condwins.report.result import format_columns
+from condwins.report.result import describe_approximation, format_columns
 
 SUMMARY_TEMPLATES = frozendict(
     {
@@ -55,9 +55,12 @@ def format_notes(
         notes.append(f"Hid the {kind} of under {length}: {(~is_shown).sum():,} of {len(table):,}.")
     if tie_count or forfeit_count:
         notes.append(f"Games left out: {tie_count:,} tied, {forfeit_count:,} forfeited.")
+    if "approximation_error" in table:
+        notes.append(describe_approximation(table))
+    else:
+        notes.append(f"The Monte Carlo error is at most {max(table['mcse'], default=0):.2g} wins.")
     return (
         *notes,
-        f"The Monte Carlo error is at most {max(table['mcse'], default=0):.2g} wins.",
         "Chance alone puts one percentile in 20 outside 0.025–0.975.",
         "Whatever a manager does for the runs themselves is not measured.",
     )

@@ -16,6 +16,7 @@ SUMMARY_TEMPLATES = frozendict(
         "Excess": "{excess_wins:+z.2f}",
         "Pctile": "{percentile:.3f}",
         "MCSE": "{mcse:.3f}",
+        "Error": "{approximation_error:.3f}",
         "Pythag": "{pythagorean_wins:.1f}",
     }
 )
@@ -31,7 +32,9 @@ def format_columns(frame: pd.DataFrame, templates: Mapping[str, str]) -> pd.Data
 def format_summary(table: pd.DataFrame) -> pd.DataFrame:
     """Return the main columns of a result as text, in descending order of excess wins."""
     ordered = table.sort_values("excess_wins", ascending=False, kind="stable")
-    return format_columns(ordered, SUMMARY_TEMPLATES)
+    templates = dict(SUMMARY_TEMPLATES)
+    del templates["MCSE" if "approximation_error" in table else "Error"]
+    return format_columns(ordered, templates)
 
 
 def format_title(table: pd.DataFrame, model_name: str) -> str:
@@ -61,10 +64,20 @@ def describe_model(table: pd.DataFrame, model_name: str) -> list[str]:
     return []
 
 
-def describe_accuracy(diagnostics: pd.DataFrame, method: str, draw_count: int) -> str:
+def describe_approximation(table: pd.DataFrame) -> str:
+    """Return a sentence with the largest ``approximation_error`` in ``table``."""
+    error = max(table["approximation_error"], default=0)
+    return f"Saddlepoint expansion: error at most {error:.2g} wins, by an empirical bound."
+
+
+def describe_accuracy(
+    table: pd.DataFrame, diagnostics: pd.DataFrame, method: str, draw_count: int
+) -> str:
     """Return a sentence with the worst of each diagnostic over all teams."""
     if method == "enumeration":
         return "Every feasible table was enumerated, so the figures are exact."
+    if method == "saddlepoint":
+        return describe_approximation(table)
     is_gibbs = method == "gibbs"
     source = "the paper's procedure, whose length is fixed" if is_gibbs else "the tuned sampler"
     return (

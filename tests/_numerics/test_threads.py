@@ -48,7 +48,7 @@ def test_interrupt_restores_terminal_cursor():
     with start_python(*command, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
         os.close(terminal)
         output = b""
-        while output.count(b"Sampling") < 10:
+        while output.count(b"Analysing") < 10:
             output += os.read(screen, 1024)
         process.send_signal(signal.SIGINT)
         try:
