@@ -1,4 +1,4 @@
-"""Formatting of values in messages. The lab runs this module, so it imports no library."""
+"""Formatting of values in messages. Pyodide runs this module, so it imports no library."""
 
 from collections.abc import Iterable
 
@@ -33,3 +33,10 @@ def format_count(count: int, noun: str) -> str:
 def format_noun(count: int, noun: str) -> str:
     """Return ``row`` for a ``count`` of 1, and otherwise ``rows``."""
     return noun if count == 1 else f"{noun}s"
+
+
+def describe_exclusion(game_count: int, kind: str) -> list[str]:
+    """Return a note that ``game_count`` games of this ``kind`` were excluded, unless it is 0."""
+    games = format_count(game_count, f"{kind} game")
+    verb = "was" if game_count == 1 else "were"
+    return [f"{games} {verb} left out."] if game_count else []

@@ -14,23 +14,9 @@ import pandas as pd
 
 from condwins._atomic import replace_files
 from condwins.errors import InputError
+from condwins.records.game_log import FIELDS
 from condwins.records.outliers import find_outlier_games
 
-# Zero-based indices among a game log's 161 fields.
-FIELDS = frozendict(
-    date=0,
-    away=3,
-    home=6,
-    away_runs=9,
-    home_runs=10,
-    ruling=14,
-    protest=15,
-    away_manager=89,
-    away_manager_name=90,
-    home_manager=91,
-    home_manager_name=92,
-    winning_pitcher=93,
-)
 STINT_PAIR = ["season", "team", "manager", "opponent", "opponent_manager"]
 
 

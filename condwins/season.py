@@ -1,6 +1,6 @@
 """A season: who played whom, the runs and the wins."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,16 +9,13 @@ import pandas as pd
 
 from condwins._numerics.arrays import BoolArray, IntArray
 from condwins.errors import InputError
-from condwins.messages import format_count
+from condwins.messages import describe_exclusion, format_count
+from condwins.records.frames import validate_games
 from condwins.records.meetings import MeetingSums, build_meetings
 from condwins.records.outliers import TrimmedTotals, describe_outliers
-from condwins.records.validation import (
-    GAME_COLUMNS,
-    GameRows,
-    validate_games,
-    validate_limits,
-    validate_rows,
-)
+from condwins.records.validation import GAME_COLUMNS, validate_limits, validate_rows
+
+type GameRows = pd.DataFrame | Iterable[Sequence[object]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,10 +72,10 @@ class Season:
         if not isinstance(frame, pd.DataFrame):
             frame = pd.DataFrame(validate_rows(frame), columns=GAME_COLUMNS)
         home, away, home_runs, away_runs = validate_games(frame, label)
-        meetings = build_meetings(home, away, home_runs, away_runs)
+        meetings = build_meetings(home.tolist(), away.tolist(), home_runs, away_runs)
         is_decided = home_runs != away_runs
         scores = np.bincount(np.concatenate([home_runs[is_decided], away_runs[is_decided]]))
-        season = cls.from_meetings(meetings, scores, label)
+        season = cls.from_meetings(pd.DataFrame(meetings), scores, label)
         return replace(season, notes=(*season.notes, *describe_outliers(meetings)))
 
     @classmethod
@@ -100,7 +97,7 @@ class Season:
         if not meetings["games"].any():
             raise InputError(f"{label} has no decided game.")
         sums = MeetingSums(meetings)
-        wins = sums.sum_by_cell("wins", "losses")
+        wins = sums.sum_wins()
         runs = sums.sum_by_cell("runs_scored", "runs_allowed")
         games = wins.sum(axis=1)
         validate_limits(label, sums.teams, sums.pairs, games, runs)
@@ -120,11 +117,7 @@ class Season:
 
     def add_exclusion_note(self, game_count: int, kind: str) -> Self:
         """Return a copy with a note that ``game_count`` games of this ``kind`` were excluded."""
-        if not game_count:
-            return self
-        games = format_count(game_count, f"{kind} game")
-        verb = "was" if game_count == 1 else "were"
-        return replace(self, notes=(*self.notes, f"{games} {verb} left out."))
+        return replace(self, notes=(*self.notes, *describe_exclusion(game_count, kind)))
 
     @property
     def scorer(self) -> IntArray:

@@ -1,12 +1,12 @@
 """Parsing of dates, and their division into seasons."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
+from typing import NamedTuple
 
-import pandas as pd
-
-from condwins.tabular.text import map_unique, normalize_case
+from condwins.tabular.text import normalize_case
 
 # Longer than a mid-season break, and shorter than baseball's off-season.
 MIN_OFF_SEASON = timedelta(days=120)
@@ -14,10 +14,24 @@ MAX_SEASON_LENGTH = timedelta(days=366)
 LEAP_YEAR = 2000
 EXCEL_EPOCH = date(1899, 12, 30)
 WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
-SPANISH_MONTHS = frozendict(ene="jan", abr="apr", ago="aug", dic="dec")
+SPANISH_MONTHS = {"ene": "jan", "abr": "apr", "ago": "aug", "dic": "dec"}
 UNAMBIGUOUS = ("%Y %m %d", "%b %d %Y", "%d %b %Y", "%d %b %y", "%Y %b %d")
 MONTH_FIRST, DAY_FIRST = ("%m %d %Y", "%m %d %y"), ("%d %m %Y", "%d %m %y")
 ALL_FORMATS = UNAMBIGUOUS + MONTH_FIRST + DAY_FIRST
+
+
+class GameDate(NamedTuple):
+    """The meaning of a cell in a column of dates.
+
+    Attributes:
+        iso_date: The date, or "" if it is not parsed.
+        day: A key that is equal for equal dates, even if they have no year.
+        dated_season: The label of the date's season, or "" if it is not parsed.
+    """
+
+    iso_date: str
+    day: str
+    dated_season: str
 
 
 def tokenize_date(text: str) -> str:
@@ -44,21 +58,23 @@ def get_sort_key(day: str) -> str:
     return str(parse_date(f"{day} {LEAP_YEAR}", UNAMBIGUOUS) or "")
 
 
-def add_dates(rows: pd.DataFrame, through: date | None, notes: list[str]) -> pd.DataFrame:
-    """Add ``iso_date`` and ``dated_season``, empty where a date is not parsed, and ``day``.
+def find_weekday(text: str) -> str:
+    """Return the first three letters of the weekday in ``text``, or "" if it has none."""
+    return "".join(WEEKDAY.findall(text.lower()))
 
-    ``day`` is equal for equal dates, even if they have no year.
-    """
-    column = rows.get("date", pd.Series("", rows.index))
-    tokens = {text: tokenize_date(text) for text in column.unique()}
+
+def parse_date_column(
+    texts: Iterable[str], through: date | None, notes: list[str]
+) -> dict[str, GameDate]:
+    """Return the meaning of each of ``texts``, which are the distinct values of one column."""
+    tokens = {text: tokenize_date(text) for text in texts}
     dates = _parse_dates(set(tokens.values()), notes)
     parsed = {text: dates.get(key) or _infer_year(text, through) for text, key in tokens.items()}
     seasons = _label_seasons(sorted({day for day in parsed.values() if day}))
-    return rows.assign(
-        iso_date=map_unique(column, lambda text: str(parsed[text] or "")),
-        day=map_unique(column, lambda text: str(parsed[text] or tokens[text])),
-        dated_season=map_unique(column, lambda text: seasons.get(parsed[text], "")),
-    )
+    return {
+        text: GameDate(str(day or ""), str(day or tokens[text]), seasons.get(day, ""))
+        for text, day in parsed.items()
+    }
 
 
 def _parse_dates(keys: set[str], notes: list[str]) -> dict[str, date]:

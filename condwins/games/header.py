@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, product
 
-from condwins import retrosheet
 from condwins.errors import InputError
 from condwins.games import dates, patterns
 from condwins.games.columns import (
@@ -21,6 +20,7 @@ from condwins.games.columns import (
 )
 from condwins.games.missing_header import build_missing_header_error
 from condwins.messages import format_quoted_list
+from condwins.records import game_log
 from condwins.records.validation import GAME_COLUMNS
 from condwins.tabular.errors import ReadError
 from condwins.tabular.sheets import Row, Sheet, validate_size
@@ -28,7 +28,6 @@ from condwins.tabular.text import extract_alphanumeric
 
 MAX_TITLE_ROWS = 50
 SAMPLE_ROWS = 200
-RETROSHEET_FIELD_COUNT = 161
 RUNS_ROLES = ("home_runs", "away_runs", "runs_scored", "runs_allowed")
 
 
@@ -68,9 +67,9 @@ def find_header(sheet: Sheet, columns: Mapping[str, str]) -> tuple[Header, Itera
     layouts = [layout for layout in patterns.LAYOUTS if named_roles <= set(layout)]
     for index, (line, cells) in enumerate(head[: MAX_TITLE_ROWS + 1]):
         validate_size(sheet.name, len(cells), MAX_COLUMNS, "columns")
-        if len(cells) >= RETROSHEET_FIELD_COUNT and dates.WEEKDAY.fullmatch(cells[2].lower()):
+        if len(cells) >= game_log.FIELD_COUNT and dates.WEEKDAY.fullmatch(cells[2].lower()):
             names = [f"field {number}" for number in range(1, len(cells) + 1)]
-            fields = {role: i for role, i in retrosheet.FIELDS.items() if role in patterns.HEADINGS}
+            fields = {role: i for role, i in game_log.FIELDS.items() if role in patterns.HEADINGS}
             return Header(names, GAME_COLUMNS, fields), chain(head[index:], body)
         sample = [row for _, row in head[index + 1 :]]
         names, matches = match_roles(cells, columns, sample)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from condwins.errors import InputError
 from condwins.games import patterns
+from condwins.games.frames import format_location, map_unique
 from condwins.games.scorelines import (
     SCORELINE,
     add_keys,
@@ -15,10 +16,9 @@ from condwins.games.scorelines import (
     validate_ids,
 )
 from condwins.messages import format_count, format_quoted_list, truncate_text
+from condwins.records.validation import WHOLE_LEAGUE
 from condwins.tabular.errors import Arguments, ReadError
-from condwins.tabular.text import format_location, map_unique, normalize_case
-
-WHOLE_LEAGUE = "The method needs the whole league: give every team's games, in one file or several."
+from condwins.tabular.text import normalize_case
 
 
 def add_pair_ids(rows: pd.DataFrame) -> pd.DataFrame:

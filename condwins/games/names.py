@@ -1,29 +1,29 @@
 """Normalisation of team names, and notes on names that may denote one team."""
 
-from collections.abc import Iterator
-from itertools import combinations, islice, product
+from collections.abc import Callable, Iterator, Mapping
+from itertools import combinations, islice
 
 import numpy as np
-import pandas as pd
 
-from condwins.games.patterns import VENUE_PREFIX
+from condwins._numerics.arrays import IntArray
 from condwins.messages import format_count, format_list, format_quoted_list, quote_text
 from condwins.records.validation import MAX_TEAMS
-from condwins.season import Season
 from condwins.tabular import text
 from condwins.tabular.sheets import validate_size
 
 MAX_SPELLINGS_PER_TEAM = 20
 
 
-def unify_spellings(rows: pd.DataFrame, is_log: bool, label: str, notes: list[str]) -> pd.DataFrame:
-    """Replace names that differ only in case or whitespace with their most frequent spelling."""
-    if is_log:
-        rows = rows.assign(away=text.map_unique(rows["away"], lambda x: VENUE_PREFIX.sub("", x)))
-    counts = pd.concat([rows["home"], rows["away"]]).value_counts().to_dict()
+def choose_spellings(
+    counts: Mapping[str, int], label: str, notes: list[str]
+) -> Callable[[str], str]:
+    """Return a function from a name to its most frequent variant in case and whitespace.
+
+    ``counts`` has the number of occurrences of each name.
+    """
     validate_size(label, len(counts) // MAX_SPELLINGS_PER_TEAM + 1, MAX_TEAMS, "teams")
     spellings: dict[str, dict[str, None]] = {}
-    for name in sorted(map(str, counts), key=lambda name: (-counts[name], name.isupper(), name)):
+    for name in sorted(counts, key=lambda name: (-counts[name], name.isupper(), name)):
         spellings.setdefault(text.normalize_case(name), {})[text.normalize_whitespace(name)] = None
     if merged := [
         f"{format_quoted_list(others, 3)} as {quote_text(first)}"
@@ -35,32 +35,20 @@ def unify_spellings(rows: pd.DataFrame, is_log: bool, label: str, notes: list[st
     def get_spelling(name: str) -> str:
         return next(iter(spellings.get(text.normalize_case(name), [name])))
 
-    columns = [column for column in ("home", "away", "team", "winner") if column in rows]
-    return rows.assign(**{key: text.map_unique(rows[key], get_spelling) for key in columns})
+    return get_spelling
 
 
-def describe_venues(games: pd.DataFrame) -> list[str]:
-    """Return a note if one name is only ever at home, and another that it never meets only away."""
-    home, away = games["home"], games["away"]
-    hosts = set(home[home.duplicated()].unique()) - set(away.unique())
-    visitors = set(away[away.duplicated()].unique()) - set(home.unique())
-    met_pairs = set(zip(home[home.isin(hosts)], away[home.isin(hosts)], strict=True))
-    # Where "home" is merely the name that sorts first, the columns do not give the venue.
-    if met_pairs.issuperset(product(hosts, visitors)) or (home < away).all():
-        return []
-    return [
-        f"Only ever at home: {format_quoted_list(sorted(hosts))}. Only ever away: "
-        f"{format_quoted_list(sorted(visitors))}. One team may have two names."
-    ]
+def describe_team_names(
+    teams: tuple[str, ...], pairs: IntArray, game_counts: IntArray
+) -> list[str]:
+    """Return notes on teams with less than half the median games, and on nearly equal names.
 
-
-def describe_team_names(season: Season) -> list[str]:
-    """Return notes on teams with less than half the median games, and on nearly equal names."""
-    game_counts = season.sum_by_team(season.cell_games) + season.ties
+    ``teams`` and ``pairs`` are those of a ``Season``. ``game_counts`` includes each team's ties.
+    """
     # Weighting by games keeps many one-game opponents from lowering the median.
     median = np.median(game_counts.repeat(game_counts))
     is_rare = game_counts < median / 2
-    names = list(map(quote_text, season.teams))
+    names = list(map(quote_text, teams))
     notes = []
     if rare := [
         f"{names[team]} ({format_count(game_counts[team], 'game')})"
@@ -70,12 +58,12 @@ def describe_team_names(season: Season) -> list[str]:
             f"Far fewer games than the usual {median:.0f}: {format_list(rare)}. "
             "Look for a misspelt name, or games from outside the league."
         )
-    pairs = set(map(tuple, season.pairs.tolist()))
+    met_pairs = set(map(tuple, pairs.tolist()))
     # Codes such as NYA and NYN are similar by design, and teams that met are distinct.
     similar = (
         f"{names[one]} and {names[other]}"
-        for one, other, is_minor_edit in _find_similar_names(season.teams)
-        if is_rare[one] or is_rare[other] or (is_minor_edit and (one, other) not in pairs)
+        for one, other, is_minor_edit in _find_similar_names(teams)
+        if is_rare[one] or is_rare[other] or (is_minor_edit and (one, other) not in met_pairs)
     )
     if listed := format_list(islice(dict.fromkeys(similar), 100)):
         notes.append(

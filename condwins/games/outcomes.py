@@ -9,10 +9,12 @@ import pandas as pd
 from condwins import retrosheet
 from condwins.errors import InputError
 from condwins.games import patterns
+from condwins.games.frames import format_location, map_unique
 from condwins.games.patterns import FINAL, FORFEITED, UNPLAYED, VOID
 from condwins.games.selection import build_selection_error
 from condwins.messages import format_count, quote_text
-from condwins.records.validation import GAME_COLUMNS, GameError, validate_games
+from condwins.records.frames import validate_games
+from condwins.records.validation import GAME_COLUMNS, GameError
 from condwins.tabular import text
 
 SCORE_COLUMNS = GAME_COLUMNS[2:]
@@ -23,8 +25,8 @@ def classify_rows(rows: pd.DataFrame, status_heading: str | None, notes: list[st
 
     ``status_heading`` is None if there is no status column, or if the caller selected by it.
     """
-    scores = [text.map_unique(rows[column], text.normalize_case) for column in SCORE_COLUMNS]
-    has_digit = text.map_unique(scores[0] + scores[1], re.compile(r"\d").search).notna()
+    scores = [map_unique(rows[column], text.normalize_case) for column in SCORE_COLUMNS]
+    has_digit = map_unique(scores[0] + scores[1], re.compile(r"\d").search).notna()
     # A footer that contains commas can fill both team cells, but not with the names of teams.
     teams = {*rows["home"][has_digit].unique(), *rows["away"][has_digit].unique()}
     is_game = (rows["comment"] == "") & (has_digit | rows[["home", "away"]].isin(teams).any(axis=1))
@@ -33,15 +35,15 @@ def classify_rows(rows: pd.DataFrame, status_heading: str | None, notes: list[st
         content = text.normalize_whitespace(first["comment"] or f"{first['home']} {first['away']}")
         notes.append(
             f"Skipped {format_count((~is_game).sum(), 'row')} with no game, the first at "
-            f"{text.format_location(rows[~is_game])}: {quote_text(content)}."
+            f"{format_location(rows[~is_game])}: {quote_text(content)}."
         )
     statuses = rows.get("status", pd.Series("", rows.index))
     codes = _get_status_codes(set(statuses.unique()))
-    states = text.map_unique(statuses, lambda status: _classify_status(status, codes))
+    states = map_unique(statuses, lambda status: _classify_status(status, codes))
     if "score" in rows:  # As in "W 7-0 (forfeit)".
-        score_states = text.map_unique(rows["score"], lambda cell: _classify_status(cell, {}))
+        score_states = map_unique(rows["score"], lambda cell: _classify_status(cell, {}))
         states = states.mask(score_states.isin([FORFEITED, VOID, UNPLAYED]), score_states)
-    blanks = [text.map_unique(score, patterns.NO_SCORE.fullmatch).notna() for score in scores]
+    blanks = [map_unique(score, patterns.NO_SCORE.fullmatch).notna() for score in scores]
     states = states.mask(blanks[0] & blanks[1] & states.isin([FINAL, ""]), UNPLAYED)
     rows = rows.assign(home_runs=scores[0], away_runs=scores[1], state=states)[is_game]
 
@@ -86,14 +88,14 @@ def parse_games(games: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         _, _, home_runs, away_runs = validate_games(columns, "games")
     except GameError as error:
         raise InputError(
-            f"{text.format_location(games, error.row_index)}: {error.reason} "
+            f"{format_location(games, error.row_index)}: {error.reason} "
             "Correct it, or clear both scores to leave the game out."
         ) from None
     games = games.assign(home_runs=home_runs, away_runs=away_runs)
     if (scoreless_count := (home_runs + away_runs == 0).sum()) > len(games) / 10:
         count = format_count(scoreless_count, "row")
         notes.append(f"Read as ties: {count} at 0–0. Clear any that are unplayed.")
-    rulings = text.map_unique(games.get("ruling", pd.Series("", games.index)), text.normalize_case)
+    rulings = map_unique(games.get("ruling", pd.Series("", games.index)), text.normalize_case)
     rulings = rulings.mask(rulings.isin(patterns.FALSE_VALUES), "").str.upper()
     is_explicit = rulings.isin(["H", "V", "T"])
     if "winner" in games:  # A gameinfo file names the winner, whatever its forfeit column says.

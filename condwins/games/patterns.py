@@ -1,8 +1,10 @@
 """The headings and values that the reader recognises. ``book/input.md`` lists them for users."""
 
 import re
+from collections.abc import Collection
 
 from condwins.records.validation import GAME_COLUMNS
+from condwins.tabular.text import normalize_case
 
 LOG_COLUMNS = ("team", "opponent", "runs_scored", "runs_allowed")
 OWN_RUNS_COLUMNS = ("team", "runs_scored", "id")
@@ -28,41 +30,41 @@ TYPE_ROLES = ("playoff", "type", "round")
 HOME, AWAY = "(teams)?(home|host)", "(teams)?(away|visitors?|visiting|vis|road|guest)"
 OPPONENT = "(opp|opponents?|opposing|opposition)"
 SCORE = "(score|runs|runsscored|r|points|pts|goals)"
-HEADINGS = frozendict(
-    home=f"{HOME}(team)?(name)?|team1",
-    away=f"{AWAY}(team)?(name)?|team2",
-    home_runs=f"({HOME}(team)?|team1){SCORE}|{SCORE}({HOME}|1)|hruns|hscore",
-    away_runs=f"({AWAY}(team)?|team2){SCORE}|{SCORE}({AWAY}|2)|[av]runs|[av]score",
-    team="tm|team(name)?",
-    school="(school|club)(name)?",  # The team, unless another heading names it.
-    opponent=f"{OPPONENT}(team)?(name)?",
-    runs_scored=f"(team)?{SCORE}|{SCORE}?(for|scored)|rs|rf|gf",
-    runs_allowed=f"{OPPONENT}{SCORE}|{SCORE}?(against|allowed)|ra|ga",
-    date="(game|match|official)?date(time)?",
-    id="(game|match)(id|pk)|gid",
-    season="season(id|year)?",
-    year="year(id)?",
-    status="(game|match)?status(code|name)?|(status)?(detailed(state|status)|statuscode"
+HEADINGS = {
+    "home": f"{HOME}(team)?(name)?|team1",
+    "away": f"{AWAY}(team)?(name)?|team2",
+    "home_runs": f"({HOME}(team)?|team1){SCORE}|{SCORE}({HOME}|1)|hruns|hscore",
+    "away_runs": f"({AWAY}(team)?|team2){SCORE}|{SCORE}({AWAY}|2)|[av]runs|[av]score",
+    "team": "tm|team(name)?",
+    "school": "(school|club)(name)?",  # The team, unless another heading names it.
+    "opponent": f"{OPPONENT}(team)?(name)?",
+    "runs_scored": f"(team)?{SCORE}|{SCORE}?(for|scored)|rs|rf|gf",
+    "runs_allowed": f"{OPPONENT}{SCORE}|{SCORE}?(against|allowed)|ra|ga",
+    "date": "(game|match|official)?date(time)?",
+    "id": "(game|match)(id|pk)|gid",
+    "season": "season(id|year)?",
+    "year": "year(id)?",
+    "status": "(game|match)?status(code|name)?|(status)?(detailed(state|status)|statuscode"
     "|(abstract|coded)?gamestate|abstractgamecode)",
-    ruling="ruling|forfeit(ed|info|information)?",
-    winner="wteam",
-    protest="protestinfo",
-    winning_pitcher="winningpitcherid",
-    playoff="(is)?(playoffs?|postseason|allstar)(game)?",
-    type="(game|season|match)(type|kind)(id|code)?|type|stage|phase|competition",
-    round="round",
-)
+    "ruling": "ruling|forfeit(ed|info|information)?",
+    "winner": "wteam",
+    "protest": "protestinfo",
+    "winning_pitcher": "winningpitcherid",
+    "playoff": "(is)?(playoffs?|postseason|allstar)(game)?",
+    "type": "(game|season|match)(type|kind)(id|code)?|type|stage|phase|competition",
+    "round": "round",
+}
 ROLE_GROUPS = "|".join(f"(?P<{role}>{pattern})" for role, pattern in HEADINGS.items())
 ROLE = re.compile(f"(?:dates)?(?:games)?(?:{ROLE_GROUPS})")  # Flattened JSON has these prefixes.
 # In a header that names no side, each pair stands for home and away, as in "Winner Score".
 SIDE_SYNONYMS = (("teama", "teamb"), ("winn(er|ing)", "los(er|ing)"))
 # A column takes one of these roles only if it holds both sides' runs.
 RESULT = "(final|ft|game|match)?(score(line)?s?|runs|results?|res|outcome)?"
-SCORE_HEADINGS = frozendict(
-    home_away_score=f"(?=.{{3}}){RESULT}(ha|hv|home(away|visitor|first)){RESULT}",
-    away_home_score=f"(?=.{{3}}){RESULT}([av]h|(away|visitor)(home|first)){RESULT}",
-    score=f"(?=.){RESULT}",
-)
+SCORE_HEADINGS = {
+    "home_away_score": f"(?=.{{3}}){RESULT}(ha|hv|home(away|visitor|first)){RESULT}",
+    "away_home_score": f"(?=.{{3}}){RESULT}([av]h|(away|visitor)(home|first)){RESULT}",
+    "score": f"(?=.){RESULT}",
+}
 DECISION_HEADING = re.compile("wl[td]?|winloss|results?|res|outcome|winner|winningteam|wonby")
 REMARK_HEADING = re.compile("(game)?(note|comment|remark)s?")
 REGULAR = re.compile("r|rs|reg|regular(season)?|정규(시즌|리그)|例行賽|公式戦")
@@ -99,10 +101,13 @@ FINAL_QUALIFIER = re.compile(
     "|tied?|won|lost|decision|tiebreaker"
 )
 # The Stats API's codes apply only in a column that has its "F", and results in one with W and L.
-STATS_API_CODES = frozendict(
-    {FORFEITED: r"[qr]\w?", UNPLAYED: r"[cds]\w?", UNFINISHED: r"[ilmnptu]\w?", FINAL: r"[fo]\w?"}
-)
-RESULT_CODES = frozendict({FINAL: "[wlt]"})
+STATS_API_CODES = {
+    FORFEITED: r"[qr]\w?",
+    UNPLAYED: r"[cds]\w?",
+    UNFINISHED: r"[ilmnptu]\w?",
+    FINAL: r"[fo]\w?",
+}
+RESULT_CODES = {FINAL: "[wlt]"}
 # The content of a score cell before a game: a dash, a missing value, a status or the start time.
 NO_SCORE = re.compile(
     r"[-–—.?: ]*|vs?\.?|@|#?n/?a|<na>|nan|null|none|\\n|p( ?- ?p)?"
@@ -123,7 +128,7 @@ TIME = re.compile(r"\d\d?:\d\d")
 DECISION = re.compile(r"(?<![a-z])([wltd]|win|won|loss|lost|tied?|draw)(?![a-z])")
 DECISION_CELL = re.compile(rf"{DECISION.pattern}(-wo|\W*(\d.*)?)")
 VENUE_PREFIX = re.compile(r"\A\s*(@ ?|(at|vs\.?) )")
-VENUES = frozendict(
+VENUES = (
     dict.fromkeys(["h", "home"], "home")
     | dict.fromkeys(["v", "a", "@", "vis", "visitor", "away", "road"], "away")
     | dict.fromkeys(["n", "neutral"], "neutral")
@@ -148,3 +153,15 @@ IN_SEASON_PHRASE = re.compile(
 def is_final_qualifier(reason: str) -> bool:
     """Return whether every word of ``reason`` is a FINAL_QUALIFIER."""
     return all(map(FINAL_QUALIFIER.fullmatch, re.findall(r"[^\W\d_]+", reason)))
+
+
+def is_in_season(subtitle: str, team_words: Collection[str], is_bye: bool) -> bool:
+    """Return whether ``subtitle`` is only a date, a week, a team or a remark on the source."""
+    subtitle = normalize_case(subtitle[:200])
+    if REMARK.match(subtitle):
+        return True
+    words = [word for word in re.findall(r"\w+", subtitle) if word not in team_words]
+    if OUT_OF_SEASON.search("".join(words)):
+        return False
+    remainder = IN_SEASON_PHRASE.sub(" ", subtitle)
+    return is_bye or set(re.findall(r"[^\W\d_]{2,}", remainder)) <= set(team_words)

@@ -1,13 +1,14 @@
-"""Detection of a team that changed its name during the season."""
+"""Detection, from the schedule, of a team that has two names."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from condwins.games import dates
-from condwins.messages import format_list, quote_text
-from condwins.tabular import text
+from condwins.games.frames import map_unique
+from condwins.messages import format_list, format_quoted_list, quote_text
 
 # A fraction of the median game count. describe_team_names reports a name below it.
 MIN_NAME_FRACTION = 0.125
@@ -56,9 +57,24 @@ def describe_renames(games: pd.DataFrame, is_log: bool) -> list[str]:
     return [note] if pairs else []
 
 
+def describe_venues(games: pd.DataFrame) -> list[str]:
+    """Return a note if one name is only ever at home, and another that it never meets only away."""
+    home, away = games["home"], games["away"]
+    hosts = set(home[home.duplicated()].unique()) - set(away.unique())
+    visitors = set(away[away.duplicated()].unique()) - set(home.unique())
+    met_pairs = set(zip(home[home.isin(hosts)], away[home.isin(hosts)], strict=True))
+    # Where "home" is merely the name that sorts first, the columns do not give the venue.
+    if met_pairs.issuperset(product(hosts, visitors)) or (home < away).all():
+        return []
+    return [
+        f"Only ever at home: {format_quoted_list(sorted(hosts))}. Only ever away: "
+        f"{format_quoted_list(sorted(visitors))}. One team may have two names."
+    ]
+
+
 def _compute_progress(games: pd.DataFrame, is_log: bool) -> pd.Series:
     """Return the fraction of the season at which each game was played, where that is known."""
-    days = text.map_unique(games["day"], dates.get_sort_key)
+    days = map_unique(games["day"], dates.get_sort_key)
     if (days != "").any():
         return days[days != ""].rank(pct=True)
     # Without dates, use the order of the rows, unless they are grouped by team.

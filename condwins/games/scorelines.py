@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from condwins.games.frames import format_location
 from condwins.messages import format_count, truncate_text
 from condwins.records.validation import GAME_COLUMNS
 from condwins.tabular.errors import ReadError
-from condwins.tabular.text import format_location
 
 SCORELINE = ["first", "second", "first_runs", "second_runs"]
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from condwins.errors import InputError
 from condwins.games import patterns
+from condwins.games.frames import format_location, map_unique
 from condwins.messages import quote_text
 from condwins.tabular import text
 from condwins.tabular.errors import ReadError
@@ -42,7 +43,7 @@ def split_scores(games: pd.DataFrame, is_log: bool, notes: list[str]) -> pd.Data
     subjects = first_teams if is_log else first_teams.where(is_order_stated, _find_subjects(rows))
     winners = _find_winners(rows, scores["letter"], subjects)
     if "decision" in rows and not is_log:  # A Winner column may have Home or Away for a name.
-        sides = text.map_unique(rows["decision"], text.normalize_case).map(patterns.VENUES)
+        sides = map_unique(rows["decision"], text.normalize_case).map(patterns.VENUES)
         winners = winners.mask((winners == "") & sides.isin(["home", "away"]), sides)
     lead = scores["first"] - scores["second"]
     if len(conflicts := rows[(winners != "") & ((winners == "tie") != (lead == 0))]):
@@ -54,7 +55,7 @@ def split_scores(games: pd.DataFrame, is_log: bool, notes: list[str]) -> pd.Data
         _validate_order(assumed, lead[is_assumed], is_log)
         team = quote_text(first_teams[is_assumed].iloc[0])
         notes.append(
-            f"Read each score in the order of the teams: at {text.format_location(assumed)}, "
+            f"Read each score in the order of the teams: at {format_location(assumed)}, "
             f"{team} scored {scores['first'][is_assumed].iloc[0]}."
         )
     is_home_first = (rows["first_side"] == "home").where(
@@ -67,12 +68,12 @@ def split_scores(games: pd.DataFrame, is_log: bool, notes: list[str]) -> pd.Data
 
 
 def _format_score(rows: pd.DataFrame) -> str:
-    return f"{text.format_location(rows)}: the score {quote_text(rows['score'].iloc[0])}"
+    return f"{format_location(rows)}: the score {quote_text(rows['score'].iloc[0])}"
 
 
 def _parse_scores(rows: pd.DataFrame) -> pd.DataFrame:
     """Return the fields of ``Score`` for each row, or raise InputError."""
-    cells = text.map_unique(rows["score"], text.normalize_case)
+    cells = map_unique(rows["score"], text.normalize_case)
     has_colons = cells.str.contains(":").mean() > 0.5
     scores = {cell: _parse_score(cell, has_colons) for cell in cells.unique()}
     if invalid := [cell for cell, score in scores.items() if score is None]:
@@ -110,15 +111,15 @@ def _find_winners(rows: pd.DataFrame, letters: pd.Series, subjects: pd.Series) -
 
     ``subjects`` has the team that each of ``letters`` refers to.
     """
-    decisions = text.map_unique(rows.get("decision", rows["first_side"]), text.normalize_case)
-    is_letter = text.map_unique(decisions, patterns.DECISION_CELL.fullmatch).notna()
-    letters = letters.mask((letters == "") & is_letter, text.map_unique(decisions, _find_letter))
+    decisions = map_unique(rows.get("decision", rows["first_side"]), text.normalize_case)
+    is_letter = map_unique(decisions, patterns.DECISION_CELL.fullmatch).notna()
+    letters = letters.mask((letters == "") & is_letter, map_unique(decisions, _find_letter))
     winners = pd.Series("", rows.index).mask(letters == "t", "tie")
     for side, other_side in ("home", "away"), ("away", "home"):
         winners[(letters == "w") & (subjects == rows[side])] = side
         winners[(letters == "l") & (subjects == rows[other_side])] = side
         if "decision" in rows:
-            winners[decisions == text.map_unique(rows[side], text.normalize_case)] = side
+            winners[decisions == map_unique(rows[side], text.normalize_case)] = side
     if len(unresolved := rows[(winners == "") & (letters != "")]):
         raise ReadError(
             f"{_format_score(unresolved)} has a W or L, but not the team that it refers to.",

@@ -7,7 +7,8 @@ import pandas as pd
 
 from condwins.errors import InputError
 from condwins.games import patterns
-from condwins.games.dates import WEEKDAY
+from condwins.games.dates import find_weekday
+from condwins.games.frames import format_location, map_unique
 from condwins.games.rows import Selection
 from condwins.messages import format_count, format_list, format_quoted_list, quote_text
 from condwins.tabular import text
@@ -29,7 +30,7 @@ def select_rows(
             column = rows.get("season", rows["dated_season"]) if column is None else column
             column = column.mask(column == "", rows["dated_season"])
         if column is not None:  # A selection of sheets has no column.
-            values = text.map_unique(column, text.normalize_case)
+            values = map_unique(column, text.normalize_case)
             absent = requested - (present := set(values.unique()))
             missing = f"whose {name} is {format_quoted_list(sorted(absent))}"
             if absent == requested:
@@ -56,7 +57,7 @@ def build_selection_error(
     first = outliers if len(outliers) else games[values != values.iloc[0]]
     counts = (f"{quote_text(str(key))} {n:,}" for key, n in values.value_counts().items())
     return ReadError(
-        f"{text.format_location(first)}: {problem}: {heading} is "
+        f"{format_location(first)}: {problem}: {heading} is "
         f"{quote_text(first[column].iloc[0])} here (rows: {format_list(counts, 12)}).",
         candidates=[{"where": {heading: proposal}}] if proposal else [],
     )
@@ -81,12 +82,12 @@ def validate_single_season(
             return
     if "dated_season" in headings and "date" in games and not dated_count:
         # Baseball Reference's dates have no year, but a date has one weekday within a season.
-        weekdays = text.map_unique(games["date"], lambda day: "".join(WEEKDAY.findall(day.lower())))
+        weekdays = map_unique(games["date"], find_weekday)
         named = games.assign(weekday=weekdays)[(weekdays != "") & (games["day"] != "")]
         conflicts = named[named["weekday"] != named.groupby("day")["weekday"].transform("first")]
         if len(conflicts):
             raise InputError(
-                f"{text.format_location(conflicts)}: {quote_text(conflicts['date'].iloc[0])} "
+                f"{format_location(conflicts)}: {quote_text(conflicts['date'].iloc[0])} "
                 "has another weekday elsewhere, so several seasons are mixed. Give one season."
             )
 

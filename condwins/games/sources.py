@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pandas as pd
 
 from condwins.errors import InputError
 from condwins.tabular import sheets
+from condwins.tabular.text import convert_to_text
 
 type NamedSheets = list[tuple[str, list[sheets.Sheet]]]
 
@@ -24,7 +26,7 @@ def load_sources(sources: list[object], encoding: str | None) -> NamedSheets:
     for number, source in enumerate(sources, 1):
         if isinstance(source, pd.DataFrame):
             name = "DataFrame" if len(sources) == 1 else f"DataFrame {number}"
-            loaded.append((name, [sheets.convert_frame(source, name)]))
+            loaded.append((name, [_convert_frame(source, name)]))
         elif isinstance(source, str | os.PathLike):
             path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path's raises on a name like ~$a
             name = path.name if path.name and name_counts[path.name] == 1 else str(path)
@@ -33,6 +35,22 @@ def load_sources(sources: list[object], encoding: str | None) -> NamedSheets:
         else:
             raise InputError(f"source must be a path or a DataFrame, not {source!r:.60}.")
     return loaded
+
+
+def _convert_frame(frame: pd.DataFrame, name: str) -> sheets.Sheet:
+    """Return ``frame`` as a sheet. Rows are numbered by label, or by position if labels repeat."""
+    sheets.validate_size(name, len(frame), sheets.MAX_ROWS, "rows")
+    sheets.validate_size(name, frame.size, sheets.MAX_CELLS, "cells")
+    labels = frame.index if frame.index.is_unique else range(len(frame))
+    if levels := [level for level in frame.index.names if level and level not in frame.columns]:
+        frame = frame.reset_index(levels)
+
+    def read_rows() -> Iterator[sheets.Row]:
+        yield "of headings", list(map(convert_to_text, frame.columns))
+        for label, cells in zip(labels, frame.itertuples(index=False, name=None), strict=True):
+            yield label, list(map(convert_to_text, cells))
+
+    return sheets.Sheet(name, read_rows)
 
 
 def _read_directory(directory: Path, name: str, encoding: str | None) -> list[sheets.Sheet]:

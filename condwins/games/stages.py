@@ -7,12 +7,14 @@ from datetime import date
 import pandas as pd
 
 from condwins.errors import InputError
-from condwins.games import dates, logs, names, outcomes, patterns, selection
+from condwins.games import logs, names, outcomes, patterns, selection
 from condwins.games.columns import find_role
 from condwins.games.duplicates import deduplicate_games, deduplicate_logs, drop_resumed_games
+from condwins.games.frames import format_location, map_unique
 from condwins.games.header import Header
 from condwins.games.missing_header import NoHeaderError
-from condwins.games.renames import describe_renames
+from condwins.games.normalization import add_dates, unify_spellings
+from condwins.games.renames import describe_renames, describe_venues
 from condwins.games.rows import ParsedSheet, Selection, parse_sheets
 from condwins.games.scorelines import count_excluded_games
 from condwins.games.scores import split_scores
@@ -20,14 +22,11 @@ from condwins.games.sources import NamedSheets
 from condwins.games.subtitles import validate_subtitles
 from condwins.games.titles import add_teams
 from condwins.messages import format_count, format_list, format_quoted_list, quote_text
+from condwins.records.outliers import describe_unsuitable_scores
 from condwins.records.validation import GAME_COLUMNS, MAX_GAMES
 from condwins.season import Season
 from condwins.tabular import sheets, text
 from condwins.tabular.errors import Arguments, ReadError
-
-# Baseball's extremes are about 11 runs per side (1871) and 5% of games tied (Japan).
-MAX_MEAN_SCORE = 15
-MAX_TIED_FRACTION = 0.12
 
 
 def read_season(
@@ -51,20 +50,20 @@ def read_season(
     if all_rows.empty:
         raise InputError(f"{label} has a header and no games. Add a row for each game.")
     for role in headings.keys() - {"date", *patterns.LAYOUT_ROLES}:
-        all_rows[role] = text.map_unique(all_rows[role], text.normalize_whitespace)
+        all_rows[role] = map_unique(all_rows[role], text.normalize_whitespace)
     if header.layout == patterns.PAIRED_COLUMNS:
         all_rows = logs.add_pair_ids(all_rows)
-    all_rows = dates.add_dates(all_rows.assign(id=all_rows.get("id", "")), through, notes)
+    all_rows = add_dates(all_rows.assign(id=all_rows.get("id", "")), through, notes)
     rows = selection.select_rows(all_rows, requested, through, label, notes)
     if header.has_own_runs_only and "opponent" not in headings:
         rows = rows.assign(away="")
-    rows = names.unify_spellings(rows, header.is_log, label, notes)
+    rows = unify_spellings(rows, header.is_log, label, notes)
     classified = outcomes.classify_rows(rows, validated.get("status"), notes)
     games = classified[classified["state"] == patterns.FINAL]
     if games.empty:
         raise InputError(f"{label} has no finished game with a score. {summary}")
     if through and len(undated := games[games["iso_date"] == ""]):
-        problem = f"{text.format_location(undated)}: the game has no readable date with a year."
+        problem = f"{format_location(undated)}: the game has no readable date with a year."
         raise ReadError(problem, "Give it one, or omit {}.", {"through": None})
     selection.validate_single_season(games, validated, through is not None)
     selection.validate_game_types(games, validated, headings.get("away") == "visteam")
@@ -84,9 +83,10 @@ def read_season(
     is_completed = classified["id"].isin(set(games["id"]) - {""})
     season = _build_season(games, classified[~is_completed], header.is_log, label, notes)
     notes += describe_renames(games, header.is_log and not header.has_own_runs_only)
-    notes += names.describe_team_names(season)
+    game_counts = season.sum_by_team(season.cell_games) + season.ties
+    notes += names.describe_team_names(season.teams, season.pairs, game_counts)
     if not header.is_log:
-        notes += names.describe_venues(games)
+        notes += describe_venues(games)
     game_count = format_count(int(season.games.sum()), "decided game")
     size = f"Found {game_count} among {len(season.teams):,} teams."
     return replace(season, notes=(summary, size, *season.notes, *notes))
@@ -200,13 +200,9 @@ def _build_season(
 ) -> Season:
     """Build the season, with a note for each state in ``rows`` that excludes a game."""
     is_forfeit, is_tie = games["outcome"] == patterns.FORFEITED, games["outcome"] == "tied"
-    mean_score = games[list(GAME_COLUMNS[2:])].to_numpy().mean()
-    reasons = []
-    if mean_score > MAX_MEAN_SCORE:
-        reasons.append(f"a side averages {mean_score:.0f} a game, as in basketball")
-    if is_tie.mean() > MAX_TIED_FRACTION and is_tie.sum() >= 3:
-        reasons.append(f"{is_tie.mean():.0%} of the games were tied, as in football")
-    warnings = [f"A baseball model does not suit these scores: {reason}." for reason in reasons]
+    warnings = describe_unsuitable_scores(
+        games[list(GAME_COLUMNS[2:])].to_numpy(), is_tie.to_numpy()
+    )
     games = games.assign(home_runs=games["home_runs"].mask(is_tie, games["away_runs"]))
     try:
         season = Season.from_games(games[~is_forfeit], label)

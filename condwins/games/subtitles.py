@@ -1,12 +1,12 @@
 """Validation that no game lies under a subtitle that may end the regular season."""
 
 import re
-from collections.abc import Collection
 
 import pandas as pd
 
 from condwins.errors import InputError
 from condwins.games import patterns
+from condwins.games.frames import format_location
 from condwins.messages import quote_text
 from condwins.tabular import text
 
@@ -33,21 +33,9 @@ def validate_subtitles(rows: pd.DataFrame, games: pd.DataFrame, skipped: pd.Inde
     for index, row in subtitles.drop_duplicates(["comment", "home", "away"]).iterrows():
         content = row["comment"] or text.normalize_whitespace(f"{row['home']} {row['away']}")
         is_bye = bool({text.normalize_case(row["home"]), text.normalize_case(row["away"])} & teams)
-        if not _is_in_season(content, team_words, is_bye):
+        if not patterns.is_in_season(content, team_words, is_bye):
             raise InputError(
-                f"{text.format_location(subtitles.loc[[index]])}: the games under "
+                f"{format_location(subtitles.loc[[index]])}: the games under "
                 f"{quote_text(content)} may not be of the regular season. Delete them, or "
                 "delete that row to keep them."
             )
-
-
-def _is_in_season(subtitle: str, team_words: Collection[str], is_bye: bool) -> bool:
-    """Return whether ``subtitle`` is only a date, a week, a team or a remark on the source."""
-    subtitle = text.normalize_case(subtitle[:200])
-    if patterns.REMARK.match(subtitle):
-        return True
-    words = [word for word in re.findall(r"\w+", subtitle) if word not in team_words]
-    if patterns.OUT_OF_SEASON.search("".join(words)):
-        return False
-    remainder = patterns.IN_SEASON_PHRASE.sub(" ", subtitle)
-    return is_bye or set(re.findall(r"[^\W\d_]{2,}", remainder)) <= set(team_words)

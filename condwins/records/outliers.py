@@ -1,9 +1,10 @@
-"""Detection of scores far outside a league's range."""
+"""Detection of scores far outside a league's range, or outside baseball's."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from condwins._numerics.arrays import BoolArray, IntArray
 
@@ -11,6 +12,9 @@ from condwins._numerics.arrays import BoolArray, IntArray
 MIN_OUTLIER_THRESHOLD = 20
 MAX_TRIMMED_COUNT = 10
 MAX_NAMED_OUTLIERS = 5
+# Baseball's extremes are about 11 runs per side (1871) and 5% of games tied (Japan).
+MAX_MEAN_SCORE = 15
+MAX_TIED_FRACTION = 0.12
 
 
 class TrimmedTotals(NamedTuple):
@@ -44,10 +48,10 @@ def find_outlier_games(home_runs: IntArray, away_runs: IntArray) -> BoolArray:
     return np.asarray(is_decided & (np.maximum(home_runs, away_runs) > threshold))
 
 
-def describe_outliers(meetings: pd.DataFrame) -> list[str]:
+def describe_outliers(meetings: Mapping[str, NDArray[Any]]) -> list[str]:
     """Return a note that names the highest-scoring outlier game in ``meetings``, if any."""
-    games = meetings[meetings["outliers"]]
-    rows = games[["team", "runs_scored", "opponent", "runs_allowed"]].to_numpy().tolist()
+    columns = [meetings[name] for name in ("team", "runs_scored", "opponent", "runs_allowed")]
+    rows = np.column_stack(columns)[meetings["outliers"]].tolist()
     rows.sort(key=lambda row: -max(row[1], row[3]))
     descriptions = "; ".join(
         '"{:.60}" {}, "{:.60}" {}'.format(*row) for row in rows[:MAX_NAMED_OUTLIERS]
@@ -56,3 +60,14 @@ def describe_outliers(meetings: pd.DataFrame) -> list[str]:
         descriptions += f"; and {len(rows) - MAX_NAMED_OUTLIERS:,} more games"
     note = f"A score is far outside the league's range: {descriptions}. It is included: verify it."
     return [note] if rows else []
+
+
+def describe_unsuitable_scores(scores: IntArray, is_tie: BoolArray) -> list[str]:
+    """Return notes if ``scores``, shape (game, 2), are too high or too often tied for baseball."""
+    mean_score = scores.mean()
+    reasons = []
+    if mean_score > MAX_MEAN_SCORE:
+        reasons.append(f"a side averages {mean_score:.0f} a game, as in basketball")
+    if is_tie.mean() > MAX_TIED_FRACTION and is_tie.sum() >= 3:
+        reasons.append(f"{is_tie.mean():.0%} of the games were tied, as in football")
+    return [f"A baseball model does not suit these scores: {reason}." for reason in reasons]

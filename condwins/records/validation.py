@@ -1,12 +1,13 @@
 """Validation of games, and the limits on a league's size."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import pandas as pd
 
-from condwins._numerics.arrays import BoolArray, IntArray
+from condwins._numerics.arrays import IntArray
 from condwins.errors import InputError
+from condwins.messages import quote_text
 
 MAX_TEAMS = 1_000
 MAX_GAMES = 100_000
@@ -14,8 +15,7 @@ MAX_PAIR_GAMES = 50
 MAX_PAIR_RUNS = 500
 
 GAME_COLUMNS = ("home", "away", "home_runs", "away_runs")
-
-type GameRows = pd.DataFrame | Iterable[Sequence[object]]
+WHOLE_LEAGUE = "The method needs the whole league: give every team's games, in one file or several."
 
 
 class GameError(InputError):
@@ -41,50 +41,12 @@ def validate_rows(frame: Iterable[Sequence[object]]) -> list[Sequence[object]]:
     return rows
 
 
-def validate_games(
-    frame: pd.DataFrame, label: int | str
-) -> tuple[pd.Series, pd.Series, IntArray, IntArray]:
-    """Return the names and integer scores in ``frame``, or raise GameError for an invalid row."""
-    if any(list(frame.columns).count(column) != 1 for column in GAME_COLUMNS):
-        raise InputError(
-            f"{label} needs one column each of {', '.join(GAME_COLUMNS)} "
-            f"(found: {', '.join(map(str, frame.columns))})."
-        )
-
-    def reject_rows(is_invalid: BoolArray, column: str, template: str) -> None:
-        if is_invalid.any():
-            index = int(is_invalid.argmax())
-            value = frame[column].iloc[index]
-            reason = template.format(value)
-            error = GameError(
-                f"{label}, {frame.index.name or 'row'} {frame.index[index]}: {reason}"
-            )
-            error.row_index, error.column, error.value, error.reason = index, column, value, reason
-            raise error
-
-    home, away = frame["home"].astype("str"), frame["away"].astype("str")
-    blank_names = [name for name in {*home.unique(), *away.unique()} if not str(name).strip()]
-    for column, names in ("home", home), ("away", away):
-        reject_rows(
-            names.isna().to_numpy() | np.isin(names, blank_names), column, "a team has no name."
-        )
-    reject_rows(
-        home.to_numpy() == away.to_numpy(),
-        "home",
-        '"{}" is on both sides, and a team cannot play itself.',
-    )
-
-    scores: list[IntArray] = []
-    over_limit = f"the score {{}} is past the limit of {MAX_PAIR_RUNS} runs against one opponent."
-    for column in "home_runs", "away_runs":
-        runs = pd.to_numeric(frame[column], errors="coerce").to_numpy(float, na_value=np.nan)
-        reject_rows(frame[column].isna().to_numpy(), column, "a score is missing.")
-        reject_rows(np.isnan(runs), column, 'the score "{}" is not a number.')
-        reject_rows(runs < 0, column, "the score {} is negative.")
-        reject_rows(runs > MAX_PAIR_RUNS, column, over_limit)
-        reject_rows(runs % 1 != 0, column, "the score {} is not an integer.")
-        scores.append(np.asarray(runs, dtype=np.int64))
-    return home.reset_index(drop=True), away.reset_index(drop=True), scores[0], scores[1]
+def validate_whole_league(label: str, home: Sequence[str], away: Sequence[str]) -> None:
+    """Raise InputError if there are more than three teams, and one of them is in every game."""
+    game_counts = Counter([*home, *away])
+    for team, game_count in game_counts.most_common(1):
+        if len(game_counts) > 3 and game_count == len(home):
+            raise InputError(f"{label} has only the games of {quote_text(team)}. {WHOLE_LEAGUE}")
 
 
 def validate_limits(

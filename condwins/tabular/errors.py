@@ -1,7 +1,7 @@
 """An error in a file, which an argument of the reader may resolve."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from condwins.errors import InputError
@@ -29,7 +29,7 @@ class ReadError(InputError):
 
     problem: str
     advice: str = ""
-    arguments: Arguments = frozendict()
+    arguments: Arguments = field(default_factory=dict)
     candidates: Sequence[Arguments] = ()
     remedy: Arguments | None = None
 

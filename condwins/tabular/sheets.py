@@ -1,4 +1,4 @@
-"""Conversion of a file or a DataFrame to sheets: numbered rows of text."""
+"""Conversion of a file to sheets: numbered rows of text."""
 
 import csv
 import io
@@ -13,8 +13,6 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import chardet
-import pandas as pd
-lazy import openpyxl  # type: ignore[import-untyped]
 
 from condwins.errors import InputError
 from condwins.tabular.errors import ReadError
@@ -81,22 +79,6 @@ def validate_size(name: str, count: int, limit: int, unit: str) -> None:
         raise InputError(f"{name} exceeds the limit of {limit:,} {unit}. {remedy}")
 
 
-def convert_frame(frame: pd.DataFrame, name: str) -> Sheet:
-    """Return ``frame`` as a sheet. Rows are numbered by label, or by position if labels repeat."""
-    validate_size(name, len(frame), MAX_ROWS, "rows")
-    validate_size(name, frame.size, MAX_CELLS, "cells")
-    labels = frame.index if frame.index.is_unique else range(len(frame))
-    if levels := [level for level in frame.index.names if level and level not in frame.columns]:
-        frame = frame.reset_index(levels)
-
-    def read_rows() -> Iterator[Row]:
-        yield "of headings", list(map(convert_to_text, frame.columns))
-        for label, cells in zip(labels, frame.itertuples(index=False, name=None), strict=True):
-            yield label, list(map(convert_to_text, cells))
-
-    return Sheet(name, read_rows)
-
-
 def read_sheets(path: Path, name: str, encoding: str | None = None) -> list[Sheet]:
     """Return the sheets of a file. Its format, and by default its encoding, are detected."""
     try:
@@ -107,6 +89,11 @@ def read_sheets(path: Path, name: str, encoding: str | None = None) -> list[Shee
             raise InputError(f"{path} is a directory. Name the files in it instead.") from None
         reason = getattr(error, "strerror", error)
         raise InputError(f"Cannot read {path}: {reason}. Check the path.") from None
+    return parse_file(data, name, encoding)
+
+
+def parse_file(data: bytes, name: str, encoding: str | None = None) -> list[Sheet]:
+    """Return the sheets in ``data``, the content of the file ``name``."""
     validate_size(name, len(data), MAX_BYTES, "bytes")
     if data.startswith(b"PK\x03\x04"):
         return _read_zip(data, name, encoding)
@@ -160,6 +147,9 @@ def _read_zip(data: bytes, name: str, encoding: str | None) -> list[Sheet]:
 
 
 def _read_workbook(data: bytes, xml: bytes, name: str) -> list[Sheet]:
+    # Imported here because it is slow to import, and Pyodide's Python has no `lazy import`.
+    import openpyxl  # type: ignore[import-untyped]
+
     validate_size(name, xml.count(b"row>"), MAX_MARKUP_ROWS, "rows in a workbook")
     validate_size(name, xml.count(b"<c"), MAX_MARKUP_CELLS, "cells in a workbook")
     if b"<!ENTITY" in xml:

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
-import pandas as pd
-
 # ANSI colour codes, control characters other than whitespace, and zero-width characters.
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ufeff]")
 INTEGER = re.compile(r"\+?([0-9]+)(?:\.0*|,00?)?")
@@ -34,17 +32,12 @@ def extract_alphanumeric(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(filter(str.isalnum, decomposed)))
 
 
-def map_unique(column: pd.Series, function: Callable[[str], object]) -> pd.Series:
-    """Map ``function`` over ``column``, calling it once for each distinct value."""
-    codes, values = pd.factorize(column)
-    return pd.Series(list(map(function, values.tolist()))).take(codes).set_axis(column.index)
-
-
 def is_majority(test: Callable[[str], object], values: Sequence[str]) -> bool:
     """Return whether more than half of ``values`` pass ``test``."""
     return 2 * sum(map(bool, map(test, values))) > len(values)
 
 
-def format_location(rows: pd.DataFrame, index: int = 0) -> str:
-    """Return the source location of ``rows.iloc[index]``, such as ``league.csv, line 41``."""
-    return "{source}, {unit} {line}".format_map(rows.iloc[index])
+def escape_formula(value: object) -> object:
+    """Prefix an apostrophe to text that a spreadsheet would evaluate as a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value

@@ -9,12 +9,16 @@ from leagues import simulate_games
 from condwins import Season, load_season
 from condwins.errors import InputError
 from condwins.games import read_games
-from condwins.games.names import describe_team_names, describe_venues
-from condwins.games.renames import describe_renames
+from condwins.games.names import describe_team_names
+from condwins.games.renames import describe_renames, describe_venues
 
 
 def build_season(meetings):
     return Season.from_games([(home, away, 5, 3) for home, away in meetings])
+
+
+def describe_names(season):
+    return describe_team_names(season.teams, season.pairs, season.standings["games"].to_numpy())
 
 
 def find_quoted_names(note):
@@ -24,7 +28,7 @@ def find_quoted_names(note):
 @pytest.mark.parametrize("misspelling", ["Oters", "Ottesr", "Ötters", "Otters.", "River Otters"])
 def test_misspelt_name_is_reported(misspelling):
     season = build_season([*permutations(["Otters", "Moles", "Yetis"], 2), (misspelling, "Moles")])
-    count_note, similarity_note = describe_team_names(season)
+    count_note, similarity_note = describe_names(season)
     assert find_quoted_names(count_note) == [misspelling]
     assert re.findall(r"\d+", count_note) == ["4", "1"]
     assert set(find_quoted_names(similarity_note)) == {misspelling, "Otters"}
@@ -32,13 +36,13 @@ def test_misspelt_name_is_reported(misspelling):
 
 def test_equally_frequent_spellings_are_reported():
     names = ["Red Sox", "RedSox"]
-    (note,) = describe_team_names(build_season([(a, b) for a in names for b in ("Moles", "Yetis")]))
+    (note,) = describe_names(build_season([(a, b) for a in names for b in ("Moles", "Yetis")]))
     assert find_quoted_names(note) == names
 
 
 def test_similar_names_of_opponents_are_not_reported():
     names = ["Team 1", "Team 2", "Team 11", "Texas", "Texas Tech", "Reds", "Red"]
-    assert describe_team_names(build_season(permutations(names, 2))) == []
+    assert describe_names(build_season(permutations(names, 2))) == []
 
 
 # Each has a note on its encoding and one on its size. The others count ties and forfeits (1871),
@@ -47,7 +51,7 @@ def test_similar_names_of_opponents_are_not_reported():
 def test_major_league_season_has_no_warning(year, note_count, source_directory):
     season = read_games(source_directory / f"data/retrosheet/gl{year}.zip")
     assert len(season.notes) == note_count
-    assert describe_team_names(load_season(year)) == []
+    assert describe_names(load_season(year)) == []
 
 
 def test_basketball_scores_are_reported(frame, read_notes):
