@@ -16,7 +16,6 @@ lazy from matplotlib.figure import Figure
 lazy from rich.cells import cell_len
 lazy from rich.console import Console
 lazy from rich.progress import Progress
-lazy from rich.table import Table
 lazy from rich.text import Text
 
 from condwins._atomic import replace_files
@@ -46,9 +45,13 @@ def print_frame(frame: pd.DataFrame, title: str, key_columns: Sequence[str] = ()
         key_columns: Headings in descending order of importance. A terminal that is too narrow
             drops the other columns first, from the right, and never the first column.
     """
-    cells = frame.astype(str).fillna("").map(_strip_control_characters).rename(columns=str)
-    widths = {key: max(map(cell_len, [str(key), *column])) for key, column in cells.items()}
-    first, *others = cells.columns
+    texts = frame.astype(str).to_numpy(na_value="").T
+    cells = {
+        str(heading): list(map(_strip_control_characters, column))
+        for heading, column in zip(frame.columns, texts, strict=True)
+    }
+    widths = {key: max(map(cell_len, [key, *column])) for key, column in cells.items()}
+    first, *others = cells
     shown = [first, *(key for key in key_columns if key in others)]
     shown += [key for key in others if key not in shown]
     max_width = get_output_width()
@@ -56,17 +59,13 @@ def print_frame(frame: pd.DataFrame, title: str, key_columns: Sequence[str] = ()
         shown.pop()
     fits_double_spacing = sum(widths[key] + 2 for key in shown) - 2 <= max_width
     is_double_spaced = fits_double_spacing and len(shown) <= MAX_DOUBLE_SPACED_COLUMNS
-    grid = Table(box=None, padding=(0, 1), pad_edge=False, collapse_padding=not is_double_spaced)
-    visible = cells.loc[:, cells.columns.isin(shown)]
-    for heading, column in visible.items():
-        is_numeric = all(re.fullmatch(r"[-+−=–\d.,%…⋮ ]*", cell) for cell in column)
-        grid.add_column(Text(str(heading)), justify="right" if is_numeric else "left")
-    for row in visible.itertuples(index=False):
-        grid.add_row(*map(Text, row))
+    separator = "  " if is_double_spaced else " "
+    columns = [_align_column(key, cells[key], widths[key]) for key in cells if key in shown]
+    header, *rows = map(separator.join, zip(*columns, strict=True))
     console = Console(width=UNLIMITED_WIDTH)
     with console.capture() as capture:
-        console.print(Text(_strip_control_characters(title), style="bold"), grid, "", sep="\n")
-    write_output(capture.get())
+        console.print(Text(f"{_strip_control_characters(title)}\n{header}", style="bold"))
+    write_output(capture.get() + "".join(f"{row}\n" for row in rows) + "\n")
     if hidden := [key for key in others if key and key not in shown]:
         print_note(f"Too narrow to show {', '.join(hidden)}. Widen the terminal, or redirect.")
 
@@ -137,6 +136,15 @@ def write_output(text: str) -> None:
     except OSError as error:
         sys.stdout = None  # Otherwise the interpreter retries the write at exit.
         raise InputError(f"Cannot write to standard output: {error.strerror}.") from None
+
+
+def _align_column(heading: str, cells: list[str], width: int) -> list[str]:
+    """Pad the heading and the cells to ``width`` terminal cells: on the left, if numeric."""
+    is_numeric = re.fullmatch(r"[-+−=–\d.,%…⋮ ]*", "".join(cells))
+    texts = [heading, *cells]
+    if is_numeric:
+        return [" " * (width - cell_len(text)) + text for text in texts]
+    return [text + " " * (width - cell_len(text)) for text in texts]
 
 
 def _round_floats(frame: pd.DataFrame) -> pd.DataFrame:

@@ -24,9 +24,10 @@ SUMMARY_TEMPLATES = frozendict(
 
 def format_columns(frame: pd.DataFrame, templates: Mapping[str, str]) -> pd.DataFrame:
     """Return a text column for each heading in ``templates``, formatted from each row's fields."""
-    rows = frame.to_dict("records")
-    columns = {heading: list(map(text.format_map, rows)) for heading, text in templates.items()}
-    return pd.DataFrame(columns, frame.index)
+    names = frame.columns.tolist()
+    records = [dict(zip(names, row, strict=True)) for row in frame.to_numpy(object)]
+    texts = [[text.format_map(record) for text in templates.values()] for record in records]
+    return pd.DataFrame(texts, frame.index, list(templates))
 
 
 def format_summary(table: pd.DataFrame) -> pd.DataFrame:
