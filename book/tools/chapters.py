@@ -1,5 +1,6 @@
 """The Sphinx extension that turns plain notebooks into chapters, student copies and slides."""
 
+import re
 from pathlib import Path
 
 import nbformat
@@ -11,11 +12,15 @@ from slides import collect_excerpts, render_lecture
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
+from sphinx.environment.collectors.toctree import TocTreeCollector
 from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 from sphinx.util.nodes import make_refnode
 from student_copies import insert_download_link, write_student_copies
+
+CHAPTER_NUMBER_PATTERN = re.compile(r"(?:^|/)(\d+)_\w+$")
 
 logger = logging.getLogger(__name__)
 
@@ -104,6 +109,22 @@ def convert_notebook(app: Sphinx, docname: str, source: list[str]) -> None:
     source[0] = nbformat.writes(notebook)
 
 
+def number_chapters(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """Number each chapter by its file name, instead of by its index in the table of contents.
+
+    Returns:
+        The documents whose figures or exercises were renumbered.
+    """
+    for docname, section_numbers in env.toc_secnumbers.items():
+        match = CHAPTER_NUMBER_PATTERN.search(docname)
+        if match:
+            number = (int(match[1]),)
+            section_numbers[""] = number  # The page's heading, and the prefix of its figures.
+            env.titles[docname]["secnumber"] = number  # The links to the previous and next pages.
+            env.tocs[docname].next_node(nodes.reference)["secnumber"] = number  # The sidebar.
+    return TocTreeCollector().assign_figure_numbers(env)
+
+
 def set_bibliography_files(app: Sphinx, config: Config) -> None:
     config.bibtex_bibfiles = [str(path) for path in find_bibliography_files()]
 
@@ -134,6 +155,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     KernelManager.transport_encryption = "auto"  # type: ignore[assignment]
     app.connect("config-inited", set_bibliography_files)
     app.connect("source-read", convert_notebook)
+    app.connect("env-get-updated", number_chapters, priority=600)  # Sphinx numbers them at 500.
     app.connect("build-finished", write_course_material)
     app.add_transform(JoinFigures)
     app.add_post_transform(ResolveChapterImages)

@@ -13,7 +13,8 @@ CONFIGURATION = f"""
 import sys
 sys.path.append({str(ROOT / "book/tools")!r})
 extensions = ["myst_nb", "sphinx_exercise", "sphinx_togglebutton", "sphinxcontrib.bibtex"]
-extensions += ["chapters"]
+extensions += ["sphinx_multitoc_numbering", "chapters"]
+numfig = True
 myst_enable_extensions = ["colon_fence"]
 myst_heading_anchors = 3
 nb_render_markdown_format = "myst"
@@ -24,7 +25,10 @@ INDEX = """
 # Index
 
 ```{toctree}
-chapter.ipynb
+:numbered: 1
+
+01_first
+03_chapter.ipynb
 ```
 
 ```{glossary}
@@ -63,15 +67,45 @@ print(40 + 2)
 
 
 @pytest.fixture(scope="module")
-def chapter_html(tmp_path_factory):
+def output_directory(tmp_path_factory):
+    """The HTML of a book that has chapters 1 and 3, and no chapter 2."""
     directory = tmp_path_factory.mktemp("book")
-    for name, text in {"conf.py": CONFIGURATION, "index.md": INDEX, "chapter.py": SCRIPT}.items():
+    sources = {
+        "conf.py": CONFIGURATION,
+        "index.md": INDEX,
+        "01_first.md": "# First",
+        "03_chapter.py": SCRIPT,
+    }
+    for name, text in sources.items():
         (directory / name).write_text(text, encoding="utf-8")
-    refresh_notebook(directory / "chapter.py")
+    refresh_notebook(directory / "03_chapter.py")
     command = [sys.executable, "-m", "sphinx", "-Wnq", directory, directory / "_build/html"]
     subprocess.run(command, check=True)
-    html = (directory / "_build/html/chapter.html").read_text(encoding="utf-8")
-    return BeautifulSoup(html, "html.parser").select_one("[role=main]")
+    return directory / "_build/html"
+
+
+def parse_page(path):
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+
+
+@pytest.fixture(scope="module")
+def chapter_html(output_directory):
+    return parse_page(output_directory / "03_chapter.html").select_one("[role=main]")
+
+
+def test_chapter_figure_and_exercise_are_numbered_by_file_name(chapter_html):
+    assert chapter_html.select_one("h1 .section-number").text.strip() == "3."
+    assert chapter_html.select_one("#fig-line .caption-number").text.strip() == "Fig. 3.1"
+    assert chapter_html.select_one("#ex-sum .caption-number").text.strip() == "Exercise 3.1"
+
+
+def test_navigation_is_numbered_by_file_name(output_directory):
+    contents = parse_page(output_directory / "index.html").select(
+        ".toctree-wrapper .toctree-l1 > a"
+    )
+    assert [link.text for link in contents] == ["1. First", "3. Chapter"]
+    next_link = parse_page(output_directory / "01_first.html").select_one("link[rel=next]")
+    assert next_link["title"] == "3. Chapter"
 
 
 def test_tagged_cells_become_exercise_and_collapsed_solution(chapter_html):
