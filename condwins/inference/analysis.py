@@ -40,6 +40,8 @@ MIN_MCSE = 1e-9
 LARGE_CELL_MEAN = 5
 MAX_LARGE_FREE_CELLS = 20
 MIN_LONG_RUN_ELEMENTS = 2**25  # Draws × cells: about ten major-league seasons.
+# The expansion is suggested if this fraction of the teams have at most this error, in wins.
+SUGGESTION_QUANTILE = 0.9
 MAX_SUGGESTED_ERROR = 0.1
 
 
@@ -125,9 +127,10 @@ def _suggest_expansion(factors: list[ScheduleGraph], target: TargetDistribution)
         result = combine_estimates(target, "saddlepoint", _expand_factors(factors, target))
     except ExpansionError:
         return ()
-    error = result.table["approximation_error"].max()
-    sentence = f'The method "saddlepoint" is far faster, with an error of at most {error:.2g} wins.'
-    return (sentence,) if error <= MAX_SUGGESTED_ERROR else ()
+    errors = result.table["approximation_error"]
+    if errors.quantile(SUGGESTION_QUANTILE) > MAX_SUGGESTED_ERROR:
+        return ()
+    return (f'The method "saddlepoint" is far faster: error at most {errors.max():.2g} wins.',)
 
 
 def _sample_factors(

@@ -41,6 +41,11 @@ class Estimate:
     batches: BatchMeans | None = None
     approximation_error: FloatArray | None = None
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether the estimate is neither sampled nor expanded."""
+        return self.batches is None and self.approximation_error is None
+
     def compute_pmfs(self) -> FloatArray:
         """Return each team's distribution, shape (team, wins), once ``mixtures`` are evaluated."""
         weights = np.sum([mixture.weights for mixture in self.mixtures], axis=0)

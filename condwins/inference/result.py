@@ -156,12 +156,13 @@ def combine_estimates(
     if method == "saddlepoint":
         table = table.assign(mcse=np.nan, approximation_error=approximation_error)
         diagnostics[:] = np.nan
+    is_enumerated = all(estimate.is_exact for estimate in estimates)
     return Result(
         table=table,
         win_distribution=pd.DataFrame(pmfs, teams, pd.Index(range(pmfs.shape[1]), name="wins")),
         diagnostics=diagnostics,
         model=target.model,
-        method=method if draw_count or approximation_error.any() else "enumeration",
+        method="enumeration" if is_enumerated else method,
         draws=draw_count,
         season_notes=season.notes,
     )
