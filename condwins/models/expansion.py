@@ -17,9 +17,10 @@ from condwins.models.units import Units, compute_moments
 
 DIFFERENCE = np.array([1, -1])  # DIFFERENCE · x is a unit's run difference.
 LEVERAGE_TOLERANCE = 1e-6
-# Five single games in series have about this leverage. The ties that they exclude can then form a
-# barrier, which no cumulant of a single game shows.
-MAX_LEVERAGE = 0.8
+# Each of n single games in series, as along a path of teams, has a leverage of at least 1 − 1/n.
+# The ties that they exclude can form a barrier, which no cumulant of one game shows.
+MIN_BARRIER_GAMES = 5
+HIGH_LEVERAGE = 1 - 1 / MIN_BARRIER_GAMES
 
 
 class Expansion(NamedTuple):
@@ -126,13 +127,14 @@ def bound_errors(expansion: Expansion, games: IntArray) -> FloatArray:
     pair has few runs per game, whose distribution is far from normal.
 
     Raises:
-        ExpansionError: A game's leverage exceeds ``MAX_LEVERAGE``.
+        ExpansionError: So many games have a high leverage that they may form a barrier.
     """
     game_leverage = np.where(expansion.is_exact, 0, expansion.leverage / games)
-    if game_leverage.max() > MAX_LEVERAGE:
+    high_leverage_count = (game_leverage > HIGH_LEVERAGE).sum()
+    if high_leverage_count >= MIN_BARRIER_GAMES:
         raise ExpansionError(
-            f"the schedule is so sparse that the teams' totals explain {game_leverage.max():.0%} "
-            f"of the variance of one game's run difference (limit {MAX_LEVERAGE:.0%})"
+            f"the schedule is so sparse that the teams' totals nearly determine the run difference "
+            f"of {high_leverage_count:,} games (limit {MIN_BARRIER_GAMES - 1})"
         )
     low_score_factor = 1 + games / expansion.mean_runs
     return np.asarray(games * game_leverage**2 / 2 * low_score_factor)
