@@ -4,21 +4,22 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NPM := $(shell command -v npm)
 NPM_INSTALLED := node_modules/.installed
-# `npm ci` empties node_modules, so NumPy's wheel cannot outlive the Pyodide that it is for.
+# `npm ci` empties node_modules, so the wheels cannot outlive the Pyodide that they are for.
 WHEEL_DOWNLOADED := node_modules/.lab/.downloaded
 CHAPTERS ?= $(basename $(notdir $(wildcard notebooks/*.py)))
 SCRIPTS := $(CHAPTERS:%=notebooks/%.py)
 
 .PHONY: book serve lint check test refresh results calibration data lab bench
 
-# If npm is missing or a download fails, the build omits the lab. REQUIRE_LAB=1 makes that an error.
+# If npm is missing or a download fails, the build omits the lab and the league page.
+# REQUIRE_LAB=1 makes that an error.
 book: $(INSTALLED)
 ifdef NPM
 	-@$(MAKE) --silent $(WHEEL_DOWNLOADED)
 endif
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going --nitpick
 
-# A book opened from disk cannot download a notebook or start the lab.
+# A book opened from disk cannot download a notebook or start Python.
 serve: $(INSTALLED)
 	test -f _build/html/index.html || $(MAKE) book
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)

@@ -53,6 +53,7 @@ sphinx:
       - article
       - explorer
       - lab
+      - league_page
       - website
     html_context: {default_mode: auto}
     templates_path: [book/_templates]

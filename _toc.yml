@@ -31,6 +31,7 @@ parts:
       - file: notebooks/16_managers_posterior.ipynb
   - caption: Using the book
     chapters:
+      - file: book/league
       - file: book/lab
       - file: book/students
       - file: book/teaching

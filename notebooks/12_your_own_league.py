@@ -6,6 +6,9 @@
 # The method needs nothing but scores: who played whom, and the runs on each side, for every game of
 # one league's season. It may be a college conference, a league abroad, or a season still being
 # played. This chapter goes from such a file to a result.
+#
+# For a plain list of games you need no Python:
+# [paste the scores into your browser](../book/league.md).
 
 # %% tags=["hide-input"]
 from importlib.resources import files

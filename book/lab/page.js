@@ -3,30 +3,24 @@
 import playerMarkup from "../../condwins/notebook/player.html";
 import "../../condwins/notebook/player.js";
 import { createEditor } from "./editor.js";
+import { createElement, PythonSession, showStatus } from "./python.js";
 
 /** @import { ChainPlayer } from "../../condwins/notebook/player.js" */
 
-const WORKER_URL = new URL(
-  "worker.js",
-  /** @type {HTMLScriptElement} */ (document.currentScript).src,
-);
 const STORAGE_PREFIX = "condwins-lab:";
 
 const getElement = (name) => document.getElementById(`lab-${name}`);
-const createElement = (tag, textContent) =>
-  Object.assign(document.createElement(tag), { textContent });
-const formatMegabytes = (byteCount) => (byteCount / 1e6).toFixed(1);
 
 const { leagues, kernels, runtime } = JSON.parse(getElement("data").textContent);
+const widget = document.getElementById("lab");
 const selects = {
   league: /** @type {HTMLSelectElement} */ (getElement("league")),
   kernel: /** @type {HTMLSelectElement} */ (getElement("kernel")),
 };
 const player = /** @type {ChainPlayer} */ (getElement("player"));
-const progressBar = /** @type {HTMLProgressElement} */ (getElement("progress"));
 // The edits since the page loaded. If the browser denies storage, this is their only copy.
 const editedSources = new Map();
-let editor, editorKernel, worker;
+let editor, editorKernel;
 let isRunning = false;
 
 function loadSource(kernel) {
@@ -47,25 +41,15 @@ function saveSource(kernel, source) {
   }
 }
 
-/** Replaces the status. `state` selects its colour, and `details` are elements. */
-function showStatus(state, heading, details = []) {
-  const status = getElement("status");
-  status.dataset.state = state;
-  status.replaceChildren(createElement("strong", heading), ...details);
-}
-
 function setRunning(value) {
   isRunning = value;
   // Unlike `disabled`, ariaDisabled keeps the keyboard focus on the button.
   getElement("run").ariaDisabled = String(isRunning);
   getElement("stop").ariaDisabled = String(!isRunning);
-  getElement("download").hidden = true;
 }
 
 function terminateWorker() {
-  if (worker) worker.onmessage = null;
-  worker?.terminate();
-  worker = undefined;
+  session.terminate();
   setRunning(false);
 }
 
@@ -75,18 +59,8 @@ function clearResults() {
   if (player.recording) player.pauseAt(0);
 }
 
-function showProgress({ receivedBytes, totalBytes }) {
-  if (getElement("download").hidden) return;
-  const isComplete = receivedBytes >= totalBytes;
-  progressBar.value = receivedBytes / totalBytes;
-  getElement("progress-text").textContent = isComplete
-    ? "Starting the interpreter"
-    : `${formatMegabytes(receivedBytes)} of ${formatMegabytes(totalBytes)} MB`;
-}
-
 function showStart() {
-  getElement("download").hidden = true;
-  showStatus("busy", "Running your kernel…");
+  showStatus(widget, "busy", "Running your kernel…");
 }
 
 function appendOutput({ text }) {
@@ -95,7 +69,7 @@ function appendOutput({ text }) {
 }
 
 function playRecording({ recording }) {
-  showStatus("busy", "Checking your kernel…");
+  showStatus(widget, "busy", "Checking your kernel…");
   player.hidden = false;
   player.loadRecording(playerMarkup, recording);
   if (matchMedia("(prefers-reduced-motion)").matches) player.pauseAt(player.stepCount);
@@ -105,69 +79,51 @@ function playRecording({ recording }) {
 function showVerdict({ verdict, lines: [heading, ...lines] }) {
   setRunning(false);
   const paragraphs = lines.map((line) => createElement("p", line.replace(/^- /, "")));
-  showStatus(verdict, heading, paragraphs);
+  showStatus(widget, verdict, heading, paragraphs);
 }
 
 function showError({ heading, line, text }) {
   setRunning(false);
-  showStatus("failed", heading, [createElement("pre", text)]);
+  showStatus(widget, "failed", heading, [createElement("pre", text)]);
   if (line) editor.selectLine(line);
 }
 
 function showFailure({ text }) {
-  terminateWorker();
-  showStatus("failed", "Python could not run. Press Run to try again.", [
+  setRunning(false);
+  showStatus(widget, "failed", "Python could not run. Press Run to try again.", [
     createElement("pre", text),
   ]);
 }
 
-/** The handler of each `type` of message from worker.js. */
-const messageHandlers = {
-  progress: showProgress,
+const session = new PythonSession(widget, runtime, {
   started: showStart,
   output: appendOutput,
   recording: playRecording,
   verdict: showVerdict,
   error: showError,
   failure: showFailure,
-};
+});
 
 function runKernel() {
-  if (isRunning) return;
-  if (location.protocol === "file:") {
-    const advice =
-      "Run `make serve` in the project's directory, and open the address that it prints.";
-    showStatus("failed", "The lab needs a web server.", [createElement("p", advice)]);
-    return;
-  }
+  if (isRunning || !session.checkServer()) return;
   clearResults();
   setRunning(true);
-  showStatus("busy", worker ? "Running your kernel…" : "Loading Python…");
-  if (!worker) {
-    getElement("download").hidden = false;
-    showProgress({ receivedBytes: 0, totalBytes: runtime.totalBytes });
-    worker = new Worker(WORKER_URL, { type: "module" });
-    worker.onmessage = ({ data }) => messageHandlers[data.type](data);
-    worker.onerror = ({ message }) => showFailure({ text: message ?? "The worker did not load." });
-  }
-  worker.postMessage({
-    runtime,
-    source: editor.getSource(),
-    league: leagues[selects.league.value],
-  });
+  showStart();
+  const { fiber, cycles } = leagues[selects.league.value];
+  session.callFunction("run_lab", editor.getSource(), fiber, cycles);
 }
 
 function stopKernel() {
   if (!isRunning) return;
   terminateWorker();
-  showStatus("idle", "Stopped. Press Run to start again.");
+  showStatus(widget, "idle", "Stopped. Press Run to start again.");
 }
 
 /** Shows the selected league and starting point, and discards the results of the previous ones. */
 function applySelection() {
   if (isRunning) terminateWorker();
   clearResults();
-  showStatus("idle", "Press Run to check this kernel.");
+  showStatus(widget, "idle", "Press Run to check this kernel.");
   getElement("league-description").textContent = leagues[selects.league.value].description;
   const kernel = selects.kernel.value;
   if (kernel === editorKernel) return;

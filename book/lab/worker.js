@@ -1,12 +1,12 @@
-// Runs lab_session.py in Pyodide. The page terminates this worker to stop the reader's code.
+// Runs a page's Python module in Pyodide. python.js terminates this worker to stop a call.
 
-/** Makes every fetch report the fraction of `totalBytes` received, including Pyodide's own. */
-function trackDownloads(totalBytes) {
+/** Makes every fetch report the bytes received so far, including Pyodide's own. */
+function trackDownloads() {
   const originalFetch = self.fetch;
   let receivedBytes = 0;
   const countBytes = (chunk) => {
     receivedBytes += chunk.length;
-    postMessage({ type: "progress", receivedBytes, totalBytes });
+    postMessage({ type: "progress", receivedBytes });
   };
   self.fetch = async (...parameters) => {
     try {
@@ -29,8 +29,8 @@ function reportFailure(error) {
   postMessage({ type: "failure", text: String(error?.message ?? error) });
 }
 
-async function loadSession({ archives, totalBytes }) {
-  trackDownloads(totalBytes);
+async function loadSession({ archives, module }) {
+  trackDownloads();
   const { loadPyodide } = await import("./pyodide/pyodide.mjs");
   const [pyodide, ...buffers] = await Promise.all([
     loadPyodide(),
@@ -38,17 +38,17 @@ async function loadSession({ archives, totalBytes }) {
   ]);
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
   for (const buffer of buffers) pyodide.unpackArchive(buffer, "zip", { extractDir });
-  return pyodide.pyimport("lab_session");
+  return pyodide.pyimport(module);
 }
 
 let sessionPromise;
 
-self.onmessage = async ({ data: { runtime, source, league } }) => {
+self.onmessage = async ({ data: { runtime, name, parameters } }) => {
   try {
     sessionPromise ??= loadSession(runtime);
     const session = await sessionPromise;
     postMessage({ type: "started" });
-    session.run_lab(source, league.fiber, league.cycles, (json) => postMessage(JSON.parse(json)));
+    session[name](...parameters, (json) => postMessage(JSON.parse(json)));
   } catch (error) {
     reportFailure(error);
   }

@@ -140,9 +140,10 @@ def _read_zip(data: bytes, name: str, encoding: str | None) -> list[Sheet]:
         return _read_workbook(data, b"".join(members.values()), name)
     validate_size(name, sum(map(_count_lines, members.values())), MAX_ROWS, "lines")
     return [
-        *_read_text(member, f"{name} ({title})", encoding, title)
+        sheet
         for title, member in members.items()
         if title.lower().endswith(TEXT_SUFFIXES)
+        for sheet in _read_text(member, f"{name} ({title})", encoding, title)
     ]
 
 

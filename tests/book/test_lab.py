@@ -104,9 +104,9 @@ def archive_directory(tmp_path):
 
 
 def test_python_archive_imports_without_package(archive_directory):
-    modules = ", ".join(lab_assets.read_lab_modules())
+    imports = "import lab_session, league_session, " + ", ".join(lab_assets.read_lab_modules())
     numpy_directory = str(Path(np.__file__).parents[1])
-    code = f"import sys; sys.path.append({numpy_directory!r}); import lab_session, {modules}"
+    code = f"import sys; sys.path.append({numpy_directory!r}); {imports}"
     # -E and -S disable PYTHONPATH and the editable install, which would supply a missing module.
     command = [sys.executable, "-ES", "-c", f"{code}; print(*sys.modules)"]
     output = subprocess.check_output(command, cwd=archive_directory, text=True)
@@ -120,7 +120,7 @@ def test_python_archive_is_valid_in_python_3_14(archive_directory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("npm_path", "expected_reason"), [(None, "npm was not found"), ("npm", "has no NumPy wheel")]
+    ("npm_path", "expected_reason"), [(None, "npm was not found"), ("npm", "has no numpy wheel")]
 )
 def test_build_without_dependency_omits_only_the_lab(
     npm_path, expected_reason, tmp_path, monkeypatch, capsys
