@@ -11,7 +11,7 @@ from condwins._numerics.arrays import BoolArray, IntArray
 from condwins.errors import InputError
 from condwins.messages import describe_exclusion, format_count
 from condwins.records.frames import validate_games
-from condwins.records.meetings import MeetingSums, build_meetings
+from condwins.records.meetings import Meetings, MeetingSums, build_meetings
 from condwins.records.outliers import TrimmedTotals, describe_outliers
 from condwins.records.validation import GAME_COLUMNS, validate_limits, validate_rows
 
@@ -81,7 +81,7 @@ class Season:
     @classmethod
     def from_meetings(
         cls,
-        meetings: pd.DataFrame,
+        meetings: Meetings,
         scores: IntArray,
         label: int | str,
         names: Mapping[str, str] = frozendict(),

@@ -114,17 +114,18 @@ def combine_estimates(
     A team's distribution is the convolution of its distributions in the estimates.
     """
     season = target.season
-    table = season.standings
+    standings = season.standings
     evaluate_mixtures([mixture for estimate in estimates for mixture in estimate.mixtures])
     teams = pd.Index(season.teams, name="team")
-    pmfs = np.zeros((len(teams), table["games"].max() + 1))
+    index_by_team = {team: index for index, team in enumerate(season.teams)}
+    pmfs = np.zeros((len(teams), standings["games"].max() + 1))
     pmfs[:, 0] = 1
     expected_wins, variance, squared_error, approximation_error = np.zeros((4, len(teams)))
     r_hat = np.full(len(teams), np.nan)
     draw_count = 0
     for estimate in estimates:
         members = np.unique(estimate.season.pairs)
-        indices = teams.get_indexer(pd.Index(estimate.season.teams)[members])
+        indices = [index_by_team[estimate.season.teams[member]] for member in members]
         member_pmfs = estimate.compute_pmfs()[members]
         means = summarize_distributions(member_pmfs).mean
         if batches := estimate.batches:
@@ -141,26 +142,27 @@ def combine_estimates(
         pmfs[indices] = _convolve_rows(pmfs[indices], member_pmfs)
 
     mcse = np.sqrt(squared_error)
-    summary = summarize_distributions(pmfs, table["wins"])
     ess = np.divide(variance, squared_error, out=np.full(len(teams), np.inf), where=mcse > 1e-9)
     r_hat[np.isnan(r_hat)] = 1  # These teams' expected wins are exact.
-    table = table.assign(
-        expected_wins=expected_wins,
-        excess_wins=table["wins"] - expected_wins,
-        percentile=summary.at_most,
-        sd_wins=summary.sd,
-        mcse=mcse,
-        pythagorean_wins=james(table),
-    )
-    diagnostics = pd.DataFrame({"mcse": mcse, "ess": ess, "r_hat": r_hat}, teams)
     if method == "saddlepoint":
-        table = table.assign(mcse=np.nan, approximation_error=approximation_error)
-        diagnostics[:] = np.nan
+        mcse, ess, r_hat = np.full((3, len(teams)), np.nan)
+    wins = standings["wins"].to_numpy()
+    summary = summarize_distributions(pmfs, wins)
+    columns = {
+        "expected_wins": expected_wins,
+        "excess_wins": wins - expected_wins,
+        "percentile": summary.at_most,
+        "sd_wins": summary.sd,
+        "mcse": mcse,
+        "pythagorean_wins": james(standings).to_numpy(),
+    }
+    if method == "saddlepoint":
+        columns["approximation_error"] = approximation_error
     is_enumerated = all(estimate.is_exact for estimate in estimates)
     return Result(
-        table=table,
+        table=pd.concat([standings, pd.DataFrame(columns)], axis="columns"),
         win_distribution=pd.DataFrame(pmfs, teams, pd.Index(range(pmfs.shape[1]), name="wins")),
-        diagnostics=diagnostics,
+        diagnostics=pd.DataFrame({"mcse": mcse, "ess": ess, "r_hat": r_hat}, teams),
         model=target.model,
         method="enumeration" if is_enumerated else method,
         draws=draw_count,

@@ -59,7 +59,8 @@ def _compute_log_binomials(games: IntArray) -> FloatArray:
     wins = np.arange(games.max())
     ratios = (games[:, None] - wins).clip(0) / (wins + 1)
     with np.errstate(divide="ignore"):
-        return np.cumulative_sum(np.log(ratios), axis=1, include_initial=True)
+        log_ratios: FloatArray = np.log(ratios)
+    return np.cumulative_sum(log_ratios, axis=1, include_initial=True)
 
 
 def _compute_log_sums(log_weights: FloatArray) -> FloatArray:

@@ -111,7 +111,7 @@ def expand_wins(pairs: IntArray, runs: IntArray, units: Units) -> Expansion:
     explained_variance = np.vecdot(margin_covariance @ inverse_hessian, margin_covariance)
     return Expansion(
         tilted_wins=units.counts * win_mean,
-        correction=units.counts * correction,
+        correction=correction * units.counts,
         leverage=leverage,
         mean_runs=units.counts * means.sum(axis=1),
         is_exact=is_exact,
@@ -159,5 +159,5 @@ def _sum_by_team(
     pairs: IntArray, first_values: FloatArray | IntArray, second_values: FloatArray | IntArray
 ) -> FloatArray:
     """Return each team's sum, given a value for the first and the second team of each pair."""
-    values = np.column_stack([first_values, second_values])
+    values = np.column_stack([first_values, second_values]).astype(float)
     return np.asarray(np.bincount(pairs.ravel(), values.ravel()), float)

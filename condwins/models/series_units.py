@@ -37,7 +37,7 @@ class SeriesUnits:
         lengths = np.unique(self.games)
         size_by_length = {length: sizes[self.games == length].max() for length in lengths.tolist()}
         planes_by_length = _get_planes(self.model, size_by_length)
-        log_weights = recursion.compute_total_log_weights(self.model, lengths, sizes.max())
+        log_weights = recursion.compute_total_log_weights(self.model, lengths, int(sizes.max()))
         return [
             UnitGroup(
                 np.flatnonzero(self.games == length),

@@ -146,7 +146,7 @@ def _minimize_objective(
     def evaluate_objective(parameters: FloatArray) -> tuple[float, UnitMoments]:
         tilts = design.map_vector(parameters)
         moments = compute_moments(groups, tilts, np.zeros_like(tilts), order=2, max_power=0)
-        return counts @ moments.log_normalizer - parameters @ margins, moments
+        return float(counts @ moments.log_normalizer - parameters @ margins), moments
 
     objective, moments = evaluate_objective(parameters)
     tolerance = OBJECTIVE_TOLERANCE * margins.sum()

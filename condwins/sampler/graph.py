@@ -109,8 +109,11 @@ class ScheduleGraph:
         Two pairs are dependent only if a cycle passes through both, or through a chain of pairs
         between them. All pairs with no movable cell form one factor, which has one table.
         """
-        edges = [(cycle[0], cell) for cycle in self.short_cycle_basis for cell in cycle.tolist()]
-        pair_edges = np.array(edges, int).reshape(-1, 2) // 2
+        cycles = self.short_cycle_basis
+        cells = np.concatenate([np.empty(0, int), *cycles])
+        free_cells = np.array([cycle[0] for cycle in cycles], int)
+        cycle_lengths = np.array([len(cycle) for cycle in cycles], int)
+        pair_edges = np.column_stack([free_cells.repeat(cycle_lengths), cells]) // 2
         labels = label_components(pair_edges, len(self.season.pairs))
         is_movable_pair = self.movable_cells.reshape(-1, 2).any(axis=1)
         labels[~is_movable_pair] = -1
