@@ -29,6 +29,7 @@ parts:
       - file: notebooks/14_markov_bases.ipynb
       - file: notebooks/15_couplings.ipynb
       - file: notebooks/16_managers_posterior.ipynb
+      - file: notebooks/18_without_a_chain.ipynb
   - caption: Using the book
     chapters:
       - file: book/league
