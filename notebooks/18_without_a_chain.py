@@ -3,11 +3,12 @@
 #
 # Can we find a team's expected wins without drawing a single table?
 #
-# A season is a few thousand independent games, made dependent only by our holding the
-# [margins](#margins) fixed. Each margin is a sum over many games, and such sums are nearly normal.
-# This chapter turns that remark into a formula, in three steps: a *tilt*, a *normal approximation*
-# and a *correction*. Together they are a **saddlepoint approximation**. We derive it for one total,
-# extend it to a league, compare it with the chain, and then find a league that defeats it.
+# In our models a season consists of many independent pieces, made dependent only by our holding the
+# [margins](#margins) fixed. Each margin is a sum of such pieces, and sums are nearly normal. This
+# chapter turns that remark into a formula, in three steps: a *tilt*, a *normal approximation* and a
+# *correction*. The result is a **saddlepoint approximation**, which we call "the expansion" for
+# short. We derive it for one total, extend it to a league, compare it with the chain, and then find
+# a league that defeats it.
 #
 # You need the fiber and its weights from [chapter 2](02_permutation_framework.ipynb), and the idea
 # of a sampler from chapters [3](03_sampler.ipynb) and [6](06_chain_you_can_see.ipynb).
@@ -16,7 +17,6 @@
 from functools import reduce
 from importlib.resources import files
 from itertools import product
-from statistics import median
 from time import perf_counter
 
 import matplotlib.pyplot as plt
@@ -49,10 +49,11 @@ style.use()
 # alike, so we want $n \, \mathrm{E}[f(x) \mid S = T]$, where $S$ is the sum of the scores.
 #
 # One game has $x$ runs and the total is $T$ exactly when the *rest* of the games sum to $T - x$.
-# Call their sum $R$. It is independent of $x$, so
+# Call their sum $R$. It is independent of $x$. So, writing $\Pr(x \mid T)$ for the probability of
+# $x$ given $S = T$,
 #
 # $$
-# \Pr(x \mid S = T) \;\propto\; p(x) \, \Pr(R = T - x).
+# \Pr(x \mid T) \propto p(x) \, \Pr(R = T - x).
 # $$
 #
 # **The whole chapter is about approximating the second factor.** Here we can also compute it
@@ -105,9 +106,9 @@ good near the mean and poor in the tails, and we need it in a tail: six ordinary
 # $$
 #
 # This is [exponential tilting](<#exponential tilting>). A positive $\theta$ makes a stronger team.
-# It multiplies the probability of any sequence of $n$ scores by $e^{\theta S - nK(\theta)}$, which
-# is the same for all sequences with the total $T$. So **no tilt changes the distribution given the
-# total**. It is the cancellation that removed the teams' strengths in chapter 2.
+# The tilt multiplies the probability of any sequence of $n$ scores by $e^{\theta S - nK(\theta)}$,
+# which is the same for all sequences with the total $T$. So **no tilt changes the distribution
+# given the total**. It is the cancellation that removed the teams' strengths in chapter 2.
 #
 # We may therefore use whichever $\theta$ suits us. Differentiating $K$ gives the tilted score's
 # first three [cumulants](#cumulant): its mean $\mu = K'(\theta)$, its variance
@@ -182,16 +183,16 @@ show_figure(
 # y = \frac{T - x - m\mu}{\sigma \sqrt m} = -\frac{z}{\sqrt m}.
 # $$
 #
-# If $R$ were normal, its probability would be proportional to $e^{-y^2/2}$, and so
+# If $R$ were normal, its probability would be proportional to $e^{-y^2/2}$, and we would have
 #
 # $$
-# \Pr(x \mid S = T) \;\approx\; \text{constant} \times p_\theta(x) \, e^{-z^2 / 2m}.
+# \Pr(x \mid T) \propto p_\theta(x) \exp\Big( -\frac{z^2}{2m} \Big).
 # $$
 #
 # Fixing the total makes extreme scores rarer, since the other games would have to make up for them.
 #
 # But this cannot be the whole effect. The games are alike and sum to $T$, so the conditional mean
-# of each is exactly $\mu$. Scores are skewed to the right, so the factor $e^{-z^2/2m}$ removes more
+# of each is exactly $\mu$. Scores are skewed to the right, so the new factor removes more
 # high scores than low ones, and pulls the mean *below* $\mu$. We have left out something of the
 # same size as what we put in.
 #
@@ -220,18 +221,18 @@ show_figure(
 #
 # Put in $y = -z / \sqrt m$, and keep the terms of order $1/m$:
 #
-# - $\phi(y)$ is proportional to $1 - z^2 / 2m$, as in step 2.
-# - The term in $-3y$ gives $\rho z / 2m$, which is just as large. The term in $y^3$ is of order
+# - $\phi(y)$ is proportional to $1 - z^2 / (2m)$, as in step 2.
+# - The term in $-3y$ gives $\rho z / (2m)$, which is just as large. The term in $y^3$ is of order
 #   $1/m^2$.
 # - The series' next term, which holds the fourth cumulant, is $1/m$ times an even polynomial in
 #   $y$. To our order it is a constant, and normalising removes it.
 #
-# That leaves $1 + (\rho z - z^2) / 2m$. Its mean is $1 - 1/2m$, since $\mathrm{E}\,z = 0$ and
+# That leaves $1 + (\rho z - z^2) / (2m)$. Its mean is $1 - 1/(2m)$, since $\mathrm{E}\,z = 0$ and
 # $\mathrm{E}\,z^2 = 1$. Divide by that, and replace $1/m$ by $1/n$, which differs from it by order
 # $1/n^2$:
 #
 # $$
-# \Pr(x \mid S = T) \;\approx\; p_\theta(x) \Big( 1 + \frac{1 - z^2 + \rho z}{2n} \Big).
+# \frac{\Pr(x \mid T)}{p_\theta(x)} \approx 1 + \frac{1 - z^2 + \rho z}{2n}.
 # $$
 #
 # There is no convolution left. We need only three moments of one tilted game.
@@ -343,7 +344,8 @@ show_figure(
 # A game between teams $i$ and $j$ adds to four margins: $u$ to $i$'s runs scored and $j$'s runs
 # allowed, and $v$ to the other two. Write that as $A^\top x$, where the game's **design matrix**
 # $A$ has two rows, a column for each margin, and entries of 0 or 1. The vector of all the margins
-# is $S = \sum A^\top x$, summed over the games, and $T$ is its observed value.
+# is $S = \sum A^\top x$, summed over the games, and $T$ is its observed value. The table shows
+# $A^\top$ for a game between the Ants and the Crabs.
 
 
 # %%
@@ -355,6 +357,8 @@ def build_design(league):
 
 
 league = condwins.Season.from_games(tiny_games())
+margin_names = [f"{team} {verb}" for verb in ("scored", "allowed") for team in league.teams]
+show_table(pd.DataFrame(build_design(league)[0].T, margin_names, ["u", "v"]), 0)
 
 # %% [markdown]
 # ### The tilt
@@ -374,7 +378,9 @@ league = condwins.Season.from_games(tiny_games())
 #
 # and a Newton step is $H^{-} (T - \mathrm{E}\,S)$. We write $H^{-}$ for the pseudoinverse, because
 # one margin is redundant: the league's runs scored must equal its runs allowed. A pair's games are
-# alike, so the code treats each pair once, and multiplies by its number of games.
+# alike, so the code treats each pair once, and multiplies by its number of games. It sums over
+# scores below 60, which is ample here. NumPy's `vecmat`, `matvec`, `vecdot` and `.mT` are products
+# and a transpose that act on the last axes, so each line handles all the pairs at once.
 
 # %%
 SCORES = np.array(list(product(range(60), repeat=2)))  # Shape (score, 2).
@@ -410,7 +416,7 @@ def tilt_games(league):
 # tilted mean. Then
 #
 # $$
-# \Pr(x \mid S = T) \;\approx\; p_\theta(x) \Big( 1 + \frac{h - q + d^\top A b}{2} \Big).
+# \frac{\Pr(x \mid T)}{p_\theta(x)} \approx 1 + \frac{h - q + d^\top A b}{2}.
 # $$
 #
 # - $q = d^\top A H^{-} A^\top d$ was $z^2 / n$. It penalises a score that the rest would find hard
@@ -537,7 +543,7 @@ assert np.allclose(package_wins, league_wins["Corrected"], rtol=0, atol=1e-4)
 # With $c$ for the vector of covariances between $W$ and $S$,
 #
 # $$
-# \operatorname{Var}(W \mid S = T) \;\approx\; \operatorname{Var} W - c^\top H^{-} c.
+# \operatorname{Var}(W \mid T) \approx \operatorname{Var} W - c^\top H^{-} c.
 # $$
 #
 # The package fits a distribution on the whole numbers to that mean and variance. All of this is one
@@ -567,8 +573,8 @@ show_figure(
 # %% [markdown]
 # ## A real season
 #
-# The tables of 2004 cannot be enumerated, so we compare with a long run of the package's sampler.
-# That has an error of its own, whose standard deviation is the
+# The tables of 2004 cannot be enumerated, so we compare with a long chain from the package's
+# sampler. That has an error of its own, whose standard deviation is the
 # [Monte Carlo standard error](<#Monte Carlo standard error>), or MCSE.
 
 # %%
@@ -616,7 +622,7 @@ wins and bad teams too many, because it lets scores vary more than the margins a
 helps the weaker side. With the correction, the largest difference is
 {differences.abs().max():.3f} wins. Measured in the chain's standard errors, the differences have a
 root mean square of {compute_rms(differences / reference["mcse"]):.1f}. An exact formula would give
-about 1, so this run can barely tell the expansion from the truth, if at all.
+about 1, so this chain can barely tell the expansion from the truth, if at all.
 """)
 
 # %% [markdown]
@@ -624,11 +630,11 @@ about 1, so this run can barely tell the expansion from the truth, if at all.
 #
 # The two methods have errors of different kinds. A chain's is random, and falls as one over the
 # square root of the number of draws, without limit. The expansion's is a bias, which no amount of
-# computing reduces. So the expansion is one point on a plot of error against time, and the chain is
-# a descending line that must eventually pass below it.
+# computing reduces. So the expansion is one point on a plot of error against time, and longer and
+# longer chains must eventually pass below it.
 
 # %% tags=["hide-input"]
-DRAW_COUNTS = [30, 300, 3_000]
+DRAW_COUNTS = [100, 1_000, 5_000]
 SEEDS = [11, 12, 13]
 
 
@@ -643,7 +649,7 @@ def estimate_by_expansion(season):
 
 
 def measure_estimator(estimate, calls, true_wins):
-    """Return the median seconds and the RMS error of `estimate`, over the arguments in `calls`."""
+    """Return the minimum seconds and the RMS error of `estimate`, over the arguments in `calls`."""
     durations = []
     errors = []
     for arguments in calls:
@@ -651,7 +657,7 @@ def measure_estimator(estimate, calls, true_wins):
         wins = estimate(*arguments)
         durations.append(perf_counter() - start)
         errors.append(wins - true_wins.to_numpy())
-    return pd.Series({"seconds": median(durations), "error": compute_rms(errors)})
+    return pd.Series({"seconds": min(durations), "error": compute_rms(errors)})
 
 
 cases = {
@@ -669,7 +675,7 @@ for ax, (title, (case, true_wins)) in zip(axes, cases.items(), strict=True):
     }
     chain_costs[title] = pd.DataFrame(costs).T
     expansion_costs[title] = measure_estimator(estimate_by_expansion, [[case]] * 3, true_wins)
-    ax.loglog("seconds", "error", "s-", data=chain_costs[title], color=style.CHAIN, label="Chain")
+    ax.loglog("seconds", "error", "s", data=chain_costs[title], color=style.CHAIN, label="Chain")
     for count, cost in costs.items():
         ax.annotate(f"{count:,}", cost, (7, 3), textcoords="offset points", fontsize=10)
     ax.plot(*expansion_costs[title], "o", color=style.REPAIRED, markersize=9, label="Expansion")
@@ -684,19 +690,19 @@ ax.xaxis.set_minor_formatter("")
 fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3)
 show_figure(
     "fig-error-against-time",
-    """Error against time, on logarithmic scales. The labels count one chain's draws, and each point
-    summarises three runs. The times include set-up and warm-up, and come from the computer that ran
-    this page. For 2004 the errors are measured from the long run, so none can be seen to fall much
-    below that run's own.""",
-    alt="""Two panels, each with a descending line for the chain and a dot for the expansion. For
-    the league of four the line passes below the dot's level. For 2004 it stays above it.""",
+    """Error against time, on logarithmic scales. The labels count one chain's draws. Each point has
+    the root mean square error and the best time of three repetitions, on the computer that executed
+    this page. Set-up and warm-up are most of a short chain's time. For 2004 the errors are measured
+    from the long chain, so none can be seen to fall much below that chain's own.""",
+    alt="""Two panels, each with three descending squares for the chain and a dot for the expansion.
+    For the league of four the squares pass below the dot's level. For 2004 they stay above it.""",
 )
 
 # %%
 show_markdown(f"""
 In the league of four, the expansion's error is {expansion_costs["The league of four"].error:.3f}
-wins. A chain of 3,000 draws does better, with {chain_costs["The league of four"].error[3_000]:.3f}.
-In 2004 the same number of draws leaves an error of {chain_costs["2004"].error[3_000]:.3f}, while
+wins. A chain of 5,000 draws does better, with {chain_costs["The league of four"].error[5_000]:.3f}.
+In 2004 the same number of draws leaves an error of {chain_costs["2004"].error[5_000]:.3f}, while
 the expansion is within {expansion_costs["2004"].error:.3f} of the reference. The
 [page on performance](../book/performance.md) has the benchmarks.
 """)
@@ -706,8 +712,8 @@ the expansion is within {expansion_costs["2004"].error:.3f} of the reference. Th
 #
 # We kept the terms of the order of the leverage, so a game's error should be of the order of its
 # square. Only the run difference decides who wins, so the package takes that quantity's leverage,
-# which is between 0 and 1. It sums the squares over a team's games, and reports a multiple of the
-# sum as `approximation_error`. That is an empirical bound, not a theorem. The
+# which is between 0 and 1. It sums the squares over a team's games, and reports half of the sum as
+# `approximation_error`, or more where runs are few. That is an empirical bound, not a theorem. The
 # [reference page](../book/samplers.md#the-saddlepoint-method) gives its record.
 
 # %%
@@ -724,7 +730,7 @@ error was {league_errors["Corrected"].abs().max():.2f}.
 # each team has played only a few.
 #
 # Here is an extreme case. Nine teams stand in a ring, and each beats the next in a single game, by
-# 1, 2, …, 9 runs.
+# 1, 2, …, 9 runs. The table compares its leverages with those of our other two leagues.
 
 # %%
 ring_games = [(f"T{k}", f"T{k % 9 + 1}", 4 + k, 4) for k in range(1, 10)]
@@ -761,8 +767,8 @@ fig.legend(loc="outside upper center", ncols=3)
 show_figure(
     "fig-expansion-ring",
     f"""The ring. The margins nearly determine each score, but the expansion spreads it widely. It
-    gives T1 {ring_wins["T1"]:.2f} wins, where the exact answer is
-    {ring_exact.expected_wins["T1"]:.2f}. The squares are the frequencies in {len(ring_draws):,}
+    expects T1 to win {ring_wins["T1"]:.2f} games, where the exact answer is
+    {ring_exact.expected_wins["T1"]:.0f}. The squares are the frequencies in {len(ring_draws):,}
     draws of the package's chain.""",
     alt="""Above, one tall bar and two short ones, each topped by a square, against a low, wide
     curve of dots. Below, nine bars of height one. The first team's dot is far below its bar.""",
@@ -770,7 +776,7 @@ show_figure(
 
 # %% [markdown]
 # The ring has one [cycle](#cycle). Its move passes a run from every winner to its loser, or the
-# reverse, so all nine leads change together, by two runs. Going down from the real table, each of
+# reverse, so all nine leads change together, by two runs. As we narrow the leads, each of
 # the next four tables has a tied game, and the fifth reverses every result. So each team wins
 # exactly one game in every feasible table. The probability of the rest is full of gaps, and three
 # moments cannot describe it.
@@ -787,25 +793,25 @@ except ExpansionError as error:
 # ### When only a chain will do
 #
 # We could enumerate the ring. Now add six teams, each of which loses to T1 and to T9. The schedule
-# is still thin, but the tables are too many.
+# is still sparse, but the tables are too many.
 
 # %%
 added_games = [(hub, f"U{k}", 7, k) for hub in ("T1", "T9") for k in range(1, 7)]
-thin = condwins.Season.from_games(ring_games + added_games, "This league")
+sparse = condwins.Season.from_games(ring_games + added_games, "This league")
 try:
-    condwins.enumerate_tables(thin)
+    condwins.enumerate_tables(sparse)
 except condwins.InputError as error:
     show_markdown(f"> {error}")
 
-thin_chain = condwins.analyze(thin).table.set_index("team")
-thin_errors = approximate_team_wins(thin)["Corrected"] - thin_chain["expected_wins"]
+sparse_chain = condwins.analyze(sparse).table.set_index("team")
+sparse_errors = approximate_team_wins(sparse)["Corrected"] - sparse_chain["expected_wins"]
 
 # %%
 show_markdown(f"""
-Our formula is up to {thin_errors.abs().max():.2f} wins from the chain, whose standard errors are at
-most {thin_chain["mcse"].max():.2f}. Such leagues are hard for a chain too, since it must step over
-the ties, as [chapter 14](14_markov_bases.ipynb) shows. But a chain can be given better moves and
-more time. We also need one whenever we want the tables themselves, as the tests of
+Our formula is up to {sparse_errors.abs().max():.2f} wins from the chain, whose standard errors are
+at most {sparse_chain["mcse"].max():.2f}. Such leagues are hard for a chain too, since it must step
+over the ties, as [chapter 14](14_markov_bases.ipynb) shows. But a chain can be given better moves
+and more time. We also need one whenever we want the tables themselves, as the tests of
 [chapter 13](13_exact_tests.ipynb) do, or a smaller error than the expansion's bias.
 """)
 
@@ -927,8 +933,8 @@ The [page for your own league](../book/league.md) runs the same expansion in you
 # has that structure: a grid for one hyperparameter, and normal skills given it. There the
 # likelihood is normal too, so Laplace's method has no error.
 #
-# All these methods make the same trade. They are fast and free of noise, and their error does not
-# shrink with more computing. Checking them takes an exact answer, or a chain.
+# All these methods make the same trade. They are fast and free of noise, but more computing does
+# not remove their bias. Checking them takes an exact answer, or a chain.
 
 # %% [markdown]
 # ## Exercises
@@ -976,8 +982,8 @@ $f$ bends: runs beyond the tenth add little.
 # If $p(x) \propto \lambda^x / x!$, then $p_\theta(x) \propto (\lambda e^\theta)^x / x!$. At the
 # saddlepoint the mean is $\mu = T / n$, whatever $\lambda$ was, and $p_\theta(0) = e^{-\mu}$. For
 # $x = 0$ we have $z = -\sqrt\mu$, and $\rho = 1 / \sqrt\mu$, so $1 - z^2 + \rho z = -\mu$. The
-# corrected probability is $e^{-\mu} (1 - \mu / 2n)$. The exact one is $(1 - 1/n)^T$, and these are
-# the first two terms of its series in $1/n$.
+# corrected probability is $e^{-\mu} (1 - \mu / (2n))$. The exact one is $(1 - 1/n)^T$, and these
+# are the first two terms of its series in $1/n$.
 
 # %% tags=["solution"]
 mean_runs = 12 / 6
@@ -1023,13 +1029,13 @@ show_table(pd.DataFrame(rows).T.rename_axis("Repeats"), 3)
 is_odd = runs % 2 == 1
 even_weights = np.where(is_odd, 0.01, 1) * score_pmf
 even_pmf = even_weights / even_weights.sum()
-rows = {
-    count: {
-        "Exact": condition_on_total(even_pmf, count, 2 * count + 1) @ is_odd,
-        "Corrected": approximate_conditional(even_pmf, count, 2 * count + 1)["Corrected"] @ is_odd,
+rows = {}
+for count in 6, 24, 96, 384:
+    total = 2 * count + 1
+    rows[count] = {
+        "Exact": condition_on_total(even_pmf, count, total) @ is_odd,
+        "Corrected": approximate_conditional(even_pmf, count, total)["Corrected"] @ is_odd,
     }
-    for count in (6, 24, 96, 384)
-}
 show_table(pd.DataFrame(rows).T.rename_axis("Games"), 4)
 
 # %% [markdown] tags=["solution"]
@@ -1084,7 +1090,10 @@ show_table(pd.DataFrame(rows).T.rename_axis("Games"), 6)
 # A number is its own trace, and the factors in a trace may be rotated. So
 #
 # $$
-# h = \mathrm{E}[d^\top A H^{-} A^\top d] = \operatorname{tr}(H^{-} A^\top \Sigma A).
+# \begin{aligned}
+# h &= \mathrm{E}[d^\top A H^{-} A^\top d] \\
+# &= \operatorname{tr}(H^{-} A^\top \Sigma A).
+# \end{aligned}
 # $$
 #
 # The sum over the games is $\operatorname{tr}(H^{-} H)$. That matrix is a projection, whose trace
@@ -1094,7 +1103,10 @@ show_table(pd.DataFrame(rows).T.rename_axis("Games"), 6)
 # $\mathrm{E}\,d = 0$, the correction changes a game's mean by
 #
 # $$
-# \tfrac12 \mathrm{E}[d \, (h - q + d^\top A b)] = \tfrac12 (\Sigma A b - \mathrm{E}[q \, d]).
+# \begin{aligned}
+# &\tfrac12 \mathrm{E}[d \, (h - q + d^\top A b)] \\
+# &\quad = \tfrac12 (\Sigma A b - \mathrm{E}[q \, d]).
+# \end{aligned}
 # $$
 #
 # Multiply by $A^\top$, and sum over the games. That gives $(Hb - w) / 2$, where
@@ -1107,8 +1119,8 @@ design = build_design(league)
 pmfs, H_inverse = tilt_games(league)
 deviations = SCORES - (pmfs @ SCORES)[:, None]
 penalties = np.vecdot(deviations @ (design @ H_inverse @ design.mT), deviations)
-leverages = np.vecdot(pmfs, penalties)
-assert np.isclose(league.games @ leverages, np.linalg.matrix_rank(H_inverse, rtol=1e-10))
+total_leverages = np.vecdot(pmfs, penalties)
+assert np.isclose(league.games @ total_leverages, np.linalg.matrix_rank(H_inverse, rtol=1e-10))
 
 corrected_runs = league.games[:, None] * (approximate_scores(league)["Corrected"] @ SCORES)
 corrected_margins = np.vecmat(corrected_runs, design).sum(axis=0)
@@ -1119,8 +1131,8 @@ assert np.allclose(corrected_margins, np.vecmat(league.runs, design).sum(axis=0)
 #
 # - Given a total, one game's distribution is its own times the probability that the rest make up
 #   the difference.
-# - A tilt changes no conditional distribution. The saddlepoint is the tilt that puts the data at
-#   the centre, where a normal approximation is good.
+# - A tilt does not change the distribution given the total. The saddlepoint is the tilt that puts
+#   the data at the centre, where a normal approximation is good.
 # - The rest's variance and its skewness have effects of the same order. Correcting for both leaves
 #   an error in wins that falls as the season grows.
 # - On a full season the expansion agrees with a long chain. Where the margins nearly determine the
@@ -1130,7 +1142,7 @@ assert np.allclose(corrected_margins, np.vecmat(league.runs, design).sum(axis=0)
 # ## Further reading
 #
 # - [Daniels (1954)](#daniels1954) brought the saddlepoint approximation into statistics.
-#   [Butler (2007)](#butler2007) is a textbook, and the best place to start.
+#   [Butler (2007)](#butler2007) is a textbook on it.
 # - [Barndorff-Nielsen and Cox (1979)](#barndorffnielsen1979) treat Edgeworth and saddlepoint
 #   expansions in several dimensions, and conditional distributions.
 #   [Petrov (1975)](#petrov1975) proves the expansions for sums of independent variables.

@@ -44,7 +44,7 @@ def test_error_in_wins_has_stated_order(variables, name, exponent):
     assert slope == pytest.approx(exponent, abs=0.05)
 
 
-@pytest.mark.parametrize("league_name", ["league", "ring", "thin"])
+@pytest.mark.parametrize("league_name", ["league", "ring", "sparse"])
 def test_plain_expansion_matches_package(variables, league_name):
     league = variables[league_name]
     terms = variables["expand_season"](league)
@@ -71,7 +71,7 @@ def test_ring_gives_each_team_one_win_in_every_table(variables):
     assert np.allclose(enumeration.target.compute_expected_wins(enumeration.runs), 1)
 
 
-@pytest.mark.parametrize("league_name", ["ring", "thin"])
+@pytest.mark.parametrize("league_name", ["ring", "sparse"])
 def test_expansion_rejects_sparse_league(variables, league_name):
     with pytest.raises(ExpansionError):
         condwins.analyze(variables[league_name], method="saddlepoint", enumeration=False)
