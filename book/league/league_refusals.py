@@ -69,13 +69,13 @@ def validate_outcome(game: Row) -> None:
     status = game.get("status", "")
     ruling = game.get("ruling", "")
     remark = game.get("remark", "")
-    if normalize_case(status) not in ("", "final"):
+    if status and normalize_case(status) != "final":
         cause = f"the status {quote_text(status)}"
-    elif normalize_case(ruling) not in patterns.FALSE_VALUES:
+    elif ruling and normalize_case(ruling) not in patterns.FALSE_VALUES:
         cause = f"the forfeit or ruling {quote_text(ruling)}"
     elif game.get("protest") and not game.get("winning_pitcher"):
         cause = "a protest and no winning pitcher"
-    elif patterns.EXCLUDING_REMARK.match(normalize_case(remark[:200])):
+    elif remark and patterns.EXCLUDING_REMARK.match(normalize_case(remark[:200])):
         cause = f"the remark {quote_text(remark)}"
     else:
         return

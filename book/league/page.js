@@ -4,7 +4,8 @@ import { createElement, PythonSession, showStatus } from "../lab/python.js";
 import { ScoreForm } from "./form.js";
 import { hideResult, showResult } from "./result.js";
 
-// Enough for the package's limit on games. A text box with much more stops responding.
+// A text box with much more stops responding. A college season has about 8,000 games.
+const MAX_LINE_COUNT = 20_000;
 const MAX_BYTES = 10_000_000;
 const COMMAND = "condwins analyze FILE";
 
@@ -71,15 +72,19 @@ function startCall(name, ...parameters) {
   session.callFunction(name, ...parameters);
 }
 
+const isTooLarge = (text) =>
+  text.length > MAX_BYTES || text.trimEnd().split(/\r\n?|\n/).length > MAX_LINE_COUNT;
+
 function refuseSize(name) {
   hideResult();
-  const text = `${name} is larger than this page's limit of ${MAX_BYTES / 1e6} MB.`;
+  const limits = `${MAX_LINE_COUNT.toLocaleString("en")} lines or ${MAX_BYTES / 1e6} MB`;
+  const text = `${name} exceeds this page's limit of ${limits}.`;
   showRefusal({ text, command: COMMAND });
 }
 
 function analyzeScores() {
   if (isRunning) return;
-  if (form.text.length > MAX_BYTES) refuseSize(form.name);
+  if (isTooLarge(form.text)) refuseSize(form.name);
   else startCall("analyze_scores", form.text, form.name);
 }
 
@@ -101,12 +106,18 @@ async function openFile() {
 
 function analyzeFile({ name, text }) {
   setRunning(false);
-  if (text.length > MAX_BYTES) {
+  if (isTooLarge(text)) {
     refuseSize(name);
     return;
   }
   form.openText(name, text);
   analyzeScores();
+}
+
+function validatePaste(event) {
+  if (!isTooLarge(event.clipboardData.getData("text"))) return;
+  event.preventDefault();
+  refuseSize("The pasted text");
 }
 
 function stopCall() {
@@ -128,4 +139,5 @@ const session = new PythonSession(widget, runtime, {
 getElement("run").onclick = analyzeScores;
 getElement("stop").onclick = stopCall;
 getElement("open").onclick = () => isRunning || fileInput.click();
+getElement("scores").onpaste = validatePaste;
 fileInput.onchange = openFile;

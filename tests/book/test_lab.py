@@ -280,3 +280,10 @@ def test_lab_runs_and_stops_in_firefox(lab_page, firefox_tab):
     firefox_tab.type_text("while 1: pass #")
     click_and_wait("run", "Running")
     click_and_wait("stop", "Stopped")
+
+
+def test_pure_python_wheels_have_locked_versions():
+    pattern = re.compile(r"(?m)^(?!numpy)[\w-]+==\S+")
+    wheels = pattern.findall((lab_assets.SOURCE_DIRECTORY / "requirements.txt").read_text("utf-8"))
+    locked = pattern.findall((lab_assets.ROOT / "requirements.txt").read_text("utf-8"))
+    assert wheels and set(wheels) <= set(locked)

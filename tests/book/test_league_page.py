@@ -158,10 +158,14 @@ def test_blocked_storage_is_reported(league_page):
     expect(league_page.locator("#league").get_by_role("alert")).to_be_visible()
 
 
-def test_large_file_is_refused_without_loading_python(league_page, tmp_path):
+def test_large_file_or_paste_is_refused_without_loading_python(league_page, tmp_path):
     path = tmp_path / "huge.csv"
     path.write_bytes(b"a" * 10_000_001)
     league_page.locator("#league-file").set_input_files(path)
     expect_status(league_page, "huge.csv")
+    league_page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    league_page.evaluate("text => navigator.clipboard.writeText(text)", "A,B,5,3\n" * 20_001)
+    get_text_box(league_page).press("ControlOrMeta+v")
+    expect_status(league_page, "pasted text")
     expect(get_text_box(league_page)).to_have_value(EXAMPLE)
     assert not league_page.workers
