@@ -66,7 +66,8 @@ conditional = extremes.query("method == 'conditional'")
 #
 # The paper ranks all the teams' seasons by [excess wins](<#excess wins>). Table 1 has the five with
 # the most, and Table 2 the five with the fewest. Here are their conditional columns, with our
-# value, MCSE and rank (#) beside each entry.
+# value, MCSE and rank (#) beside each entry. "Saddlepoint" is a second estimate, which is
+# [explained below](#the-same-numbers-with-no-chain).
 
 # %% tags=["hide-input", "slide-table-1"]
 show_extremes(conditional.query("table == 1"))
@@ -223,6 +224,34 @@ that the paper does not print, the size of its own error: from {gibbs["mcse"].mi
 """)
 glue("gibbs-max-difference", f"{differences.abs().max():.3f}")
 glue("gibbs-mcse", f"{gibbs['mcse'].min():.3f} to {gibbs['mcse'].max():.3f}")
+
+# %% [markdown]
+# ## The same numbers with no chain
+#
+# Two samplers could share a mistake, such as a set of tables that neither reaches. So the tables
+# above have a column from a method that samples nothing. It approximates the same expectation by
+# a *saddlepoint expansion*, which [chapter 18](18_without_a_chain.ipynb) derives. It has no seed
+# and no Monte Carlo error, but a small fixed error, for which it gives a bound.
+#
+# The two methods agree on a team if they differ by no more than that bound plus four MCSEs.
+
+# %%
+estimators = paper.compare_estimators(teams)
+
+# %% tags=["hide-input"]
+expansion_differences = conditional["saddlepoint"] - conditional["published"]
+show_markdown(f"""
+They agree on {estimators["agrees"].sum()} of the {len(estimators)} team-seasons. The largest
+difference is {estimators["difference"].abs().max():.3f} wins. In units of the chain's MCSE, the
+differences have a root mean square of {compute_rms(estimators["difference"] / teams["mcse"]):.1f}.
+It would be about 1 if the expansion were exact. The expansion is within
+{expansion_differences.abs().max():.2f} wins of all {len(conditional)} conditional values that the
+paper prints.
+
+The two methods do share the data and the rule for a pair's wins given its totals, so this check
+cannot find a mistake in those.
+""")
+glue("saddlepoint-max-difference", f"{estimators['difference'].abs().max():.3f}")
 
 # %% [markdown]
 # ## What the paper leaves unsaid
@@ -456,7 +485,8 @@ show_table(rank_tests.T, {"SD": 1, "Null SD": 1, "p": 3})
 # ## What we learned
 #
 # - The paper's three tables can be rebuilt from public scores and its own description.
-# - Its Gibbs procedure and our tuned sampler give the same answer, to within their errors.
+# - Its Gibbs procedure and our tuned sampler give the same answer, to within their errors. So
+#   does an expansion that needs no chain.
 # - One unstated choice is essential: a split of runs that leaves a game tied is discarded.
 # - A ranking is more fragile than the values behind it, so a check must allow for near ties.
 #

@@ -158,10 +158,12 @@ Tables 1–3 are numbered as in the paper, and put each of its entries
 beside ours. Of #get-value(4, "entries") entries, #get-value(4, "entries-agreeing") agree.
 #if not is-reproduced [Those that do not are marked NO.]
 The Pythagorean columns involve no sampling, so they test that we have the same games and runs as the
-author had. @fig-reproduction shows the differences in the conditional columns.
+author had. @fig-reproduction shows the differences in the conditional columns. “Saddlepoint”
+is the same figure from an expansion that draws no random number (chapter 18). Over all
+#get-value(4, "team-seasons") team-seasons it is within #get-value(4, "saddlepoint-max-difference") wins of the chain.
 
 #let show-extremes(number) = grid(
-  columns: (6fr, 5fr),
+  columns: (7fr, 5fr),
   column-gutter: 1em,
   show-column(number, "conditional", [Conditional]), show-column(number, "pythagorean", [Pythagorean]),
 )
@@ -174,7 +176,7 @@ author had. @fig-reproduction shows the differences in the conditional columns.
     grid(
       columns: (1fr, 1fr),
       gutter: 1.2em,
-      grid.cell(colspan: 2, block(width: 50%, show-column(3, "conditional", [Conditional]))),
+      grid.cell(colspan: 2, block(width: 60%, show-column(3, "conditional", [Conditional]))),
       show-column(3, "pythagorean", [Pythagorean]), show-column(3, "horowitz", [Horowitz]),
     ),
     kind: table,

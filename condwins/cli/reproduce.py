@@ -18,7 +18,7 @@ lazy from condwins.paper.formatting import format_extremes, format_ranks, format
 CRITERIA = """\
 Tables 1 and 2: an entry must be among our five, and within {0:.2f} wins
 (conditional) or equal to the printed digit (Pythagorean). MCSE is our Monte
-Carlo standard error.
+Carlo standard error. "Saddlepoint" is the same figure with no chain.
 Table 3: "=" marks teams that are tied, or too close for our run to separate.
 The paper's rank must be an allowed one. Equal rank sums may come in any order,
 and so may two teams of a season with conditional values within {0:.2f} wins.
@@ -48,9 +48,18 @@ def reproduce(seed: SeedOption = DEFAULT_SEED, report_path: ReportOption = None)
             output.print_frame(text, format_title(rows), key_columns=["Agrees"])
 
     agrees = pd.concat([extremes["agrees"], ranks["agrees"]])
+    estimators = paper.compare_estimators(study.teams)
     output.write_output(f"{CRITERIA.format(TOLERANCE)}\n")
-    if agrees.all():
+    output.write_output(
+        f"The chain and the saddlepoint expansion agree on {estimators['agrees'].sum()} of "
+        f"{len(estimators)} team-seasons,\n"
+        f"and differ by at most {estimators['difference'].abs().max():.3f} wins.\n"
+    )
+    is_reproduced = agrees.all() and estimators["agrees"].all()
+    if is_reproduced:
         verdict = f"Reproduced: all {len(agrees)} entries agree with the paper."
+    elif agrees.all():
+        verdict = "Not reproduced: the chain and the saddlepoint expansion disagree."
     else:
         verdict = f"Not reproduced: {(~agrees).sum()} of {len(agrees)} entries disagree, marked NO."
     output.write_output(f"{verdict}\n")
@@ -58,5 +67,5 @@ def reproduce(seed: SeedOption = DEFAULT_SEED, report_path: ReportOption = None)
         record = json.dumps(paper.build_record(study), indent=2) + "\n"
         output.save_file(report_path, record.encode())
         output.print_note(f"Wrote {report_path}.")
-    if not agrees.all():
+    if not is_reproduced:
         raise Exit(1)

@@ -13,6 +13,7 @@ from condwins.paper.study import STUDY_MCSE
 TOLERANCE = 0.10
 ROUNDING_TOLERANCE = 0.005  # Half of the last printed digit.
 ENTRIES_PER_COLUMN = 5
+MAX_STANDARD_ERRORS = 4
 
 
 def compare_extremes(teams: pd.DataFrame) -> pd.DataFrame:
@@ -27,6 +28,7 @@ def compare_extremes(teams: pd.DataFrame) -> pd.DataFrame:
     Returns:
         One row per entry, with the ``published`` and ``computed`` excess wins, their
         ``difference``, and its ``tolerance``, ``mcse``, ``computed_rank`` and ``agrees``.
+        A conditional entry also has the ``saddlepoint`` value and its ``approximation_error``.
     """
     columns = []
     published = read_data("published").query("table < 3").astype({"season": int})
@@ -38,6 +40,8 @@ def compare_extremes(teams: pd.DataFrame) -> pd.DataFrame:
                 "computed": excess_wins,
                 "tolerance": TOLERANCE if is_sampled else ROUNDING_TOLERANCE,
                 "mcse": teams["mcse"] if is_sampled else np.nan,
+                "saddlepoint": teams["saddlepoint"] if is_sampled else np.nan,
+                "approximation_error": teams["approximation_error"] if is_sampled else np.nan,
                 "computed_rank": ranks.astype(int),
             }
         )
@@ -56,14 +60,35 @@ def compare_ranks(teams: pd.DataFrame) -> pd.DataFrame:
 
     Returns:
         One row per entry, with the published ``rank``, the columns of :func:`rank_teams`, and
-        ``agrees``: whether ``rank`` is between ``min_rank`` and ``max_rank``.
+        ``agrees``: whether ``rank`` is between ``min_rank`` and ``max_rank``. A conditional entry
+        also has its ``saddlepoint_rank``, by the expansion.
     """
     published = read_data("published").query("table == 3").drop(columns=["season", "excess_wins"])
     rows = pd.concat(
         entries.join(rank_teams(teams, str(method)), on="team")
         for method, entries in published.groupby("method", sort=False)
     )
-    return rows.assign(agrees=rows["rank"].between(rows["min_rank"], rows["max_rank"]))
+    rank_sums = rank_teams(teams, "saddlepoint")["rank_sum"]
+    expansion_ranks = rows["team"].map(rank_sums.rank(method="min")).astype("Int64")
+    return rows.assign(
+        saddlepoint_rank=expansion_ranks.where(rows["method"] == "conditional"),
+        agrees=rows["rank"].between(rows["min_rank"], rows["max_rank"]),
+    )
+
+
+def compare_estimators(teams: pd.DataFrame) -> pd.DataFrame:
+    """Compare the chain with the saddlepoint expansion, which shares none of its moves.
+
+    Args:
+        teams: The ``teams`` of a :class:`Study`.
+
+    Returns:
+        One row per team-season, with the ``difference`` of its excess wins, and ``agrees``: whether
+        that is within four MCSEs plus the ``approximation_error``.
+    """
+    difference = teams["conditional"] - teams["saddlepoint"]
+    tolerance = MAX_STANDARD_ERRORS * teams["mcse"] + teams["approximation_error"]
+    return pd.DataFrame({"difference": difference, "agrees": difference.abs() <= tolerance})
 
 
 def rank_teams(teams: pd.DataFrame, method: str) -> pd.DataFrame:
@@ -84,7 +109,8 @@ def rank_teams(teams: pd.DataFrame, method: str) -> pd.DataFrame:
     sums = sums.sort_values(kind="stable")
     excess_wins = excess_wins[sums.index]
 
-    low, high = _compute_rank_sum_bounds(excess_wins, 4 * STUDY_MCSE if is_sampled else 0)
+    noise = MAX_STANDARD_ERRORS * STUDY_MCSE if is_sampled else 0
+    low, high = _compute_rank_sum_bounds(excess_wins, noise)
     starts_group = np.array([k == 0 or high[:k].max() < low[k:].min() for k in range(len(sums))])
     ranks = pd.Series(range(1, len(sums) + 1), sums.index).where(starts_group).ffill().astype(int)
 

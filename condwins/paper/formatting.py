@@ -26,6 +26,7 @@ def format_extremes(rows: pd.DataFrame) -> pd.DataFrame:
             "Paper": rows["published"].map("{:+.2f}".format),
             "Ours": rows["computed"].map("{:+.2f}".format),
             "MCSE": rows["mcse"].map("{:.3f}".format, na_action="ignore"),
+            "Saddlepoint": rows["saddlepoint"].map("{:+.2f}".format, na_action="ignore"),
             "Our rank": rows["computed_rank"],
         }
     )
@@ -35,15 +36,17 @@ def format_extremes(rows: pd.DataFrame) -> pd.DataFrame:
 def format_ranks(rows: pd.DataFrame) -> pd.DataFrame:
     """Return ``rows`` of :func:`~condwins.paper.compare_ranks` as text."""
     low, high = rows["min_rank"].astype(str), rows["max_rank"].astype(str)
-    return pd.DataFrame(
+    text = pd.DataFrame(
         {
             "Team": rows["printed_name"],
             "Paper": rows["rank"],
             "Ours": rows["rank_label"],
+            "Saddlepoint": rows["saddlepoint_rank"],
             "Rank sum": rows["rank_sum"],
             "Allowed": low.where(low == high, low + "–" + high),
         }
     )
+    return text.dropna(axis="columns")
 
 
 def join_with_and(items: Iterable[object]) -> str:

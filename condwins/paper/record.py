@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from condwins.mlb import NOTICE
-from condwins.paper.comparison import compare_extremes, compare_ranks
+from condwins.paper.comparison import compare_estimators, compare_extremes, compare_ranks
 from condwins.paper.study import STUDY_MCSE, Study
 
 # The files that run_study and the comparison read. A test checks this against the actual reads.
@@ -43,10 +43,14 @@ def build_record(study: Study) -> dict[str, Any]:
         for entry in json.loads(rows.to_json(orient="records", double_precision=DECIMALS))
     ]
     agreeing_count = sum(entry["agrees"] for entry in entries)
+    estimators = compare_estimators(study.teams)
+    estimators_agree = bool(estimators["agrees"].all())
     return {
-        "reproduced": agreeing_count == len(entries),
+        "reproduced": agreeing_count == len(entries) and estimators_agree,
         "entry_count": len(entries),
         "agreeing_count": agreeing_count,
+        "saddlepoint_agrees": estimators_agree,
+        "saddlepoint_max_difference": round(estimators["difference"].abs().max(), DECIMALS),
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "model": "annis",
         "seed": study.seed,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from condwins import formulas
 from condwins.defaults import DEFAULT_SEED
-from condwins.inference.analysis import analyze_seasons
+from condwins.inference.analysis import analyze, analyze_seasons
 from condwins.inference.estimators import Progress
 from condwins.inference.result import Result
 from condwins.mlb import load_season, read_data
@@ -40,17 +40,24 @@ class Study:
         """One row per season and team: the result's columns, and excess wins by each method.
 
         The methods are ``conditional``, ``pythagorean``, ``horowitz`` and ``scully``. The two
-        regressions are fitted to each season separately.
+        regressions are fitted to each season separately. ``saddlepoint`` is the conditional value
+        by the expansion instead of the chain, with its ``approximation_error``.
         """
-        return pd.concat(
-            table.assign(
-                conditional=table["excess_wins"],
-                pythagorean=table["wins"] - table["pythagorean_wins"],
-                horowitz=table["wins"] - formulas.horowitz(table),
-                scully=table["wins"] - formulas.scully(table),
-            )
-            for table in (result.table for result in self.results.values())
-        ).set_index(["season", "team"])
+        tables = map(self._build_table, self.results)
+        return pd.concat(tables).set_index(["season", "team"])
+
+    def _build_table(self, year: int) -> pd.DataFrame:
+        result = self.results[year]
+        table = result.table
+        expansion = analyze(self.seasons[year], result.model, method="saddlepoint").table
+        return table.assign(
+            conditional=table["excess_wins"],
+            pythagorean=table["wins"] - table["pythagorean_wins"],
+            horowitz=table["wins"] - formulas.horowitz(table),
+            scully=table["wins"] - formulas.scully(table),
+            saddlepoint=expansion["excess_wins"],
+            approximation_error=expansion["approximation_error"],
+        )
 
 
 def run_study(seed: int = DEFAULT_SEED, progress: Progress | None = None) -> Study:

@@ -232,3 +232,18 @@ def test_closed_pipe_prints_no_error(file_arguments):
     with os.fdopen(write_end) as pipe:
         process = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, text=True)
     assert (process.returncode, process.stderr) == (1, "")
+
+
+def test_saddlepoint_records_have_approximation_error_and_no_mcse(run_analyze):
+    code, stdout, stderr = run_analyze("1961-1962", "--method", "saddlepoint", "--format", "json")
+    records = json.loads(stdout, parse_constant=pytest.fail)
+    assert (code, len(records)) == (0, 38)
+    assert all(record["mcse"] is None and record["approximation_error"] > 0 for record in records)
+    assert stderr.count("Saddlepoint expansion") == 2
+
+
+def test_saddlepoint_failure_exits_with_advice_to_sample(run_analyze):
+    path = Path(__file__).parents[1] / "inference/cases/barrier-a.csv"
+    code, stdout, stderr = run_analyze(path, "--method", "saddlepoint")
+    assert (code, stdout) == (2, "")
+    assert "Sample instead" in stderr

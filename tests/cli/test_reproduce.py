@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from condwins import InputError, mlb, paper
 from condwins.cli import app
+from condwins.models.expansion import expand_wins
 from condwins.paper import record
 
 DATA_DIRECTORY = Path(__file__).parents[2] / "data"
@@ -53,8 +54,8 @@ def test_reproduce_prints_and_records_every_entry(data_copy, tmp_path, monkeypat
     assert run.exit_code == 0, run.output
     assert len(re.findall(r"^Table \d, ", run.stdout, re.MULTILINE)) == 7
     assert re.search(r"2004 Yankees +\+11.57 +\+11.57 +1 +yes", run.stdout)
-    assert re.search(r"1998 Royals +\+13.78 +\+13.8\d +0.00\d +2 +yes", run.stdout)
-    assert re.search(r"Marlins +5 +4= +7\d +4–5 +yes", run.stdout)
+    assert re.search(r"1998 Royals +\+13.78 +\+13.8\d +0.00\d +\+13.83 +2 +yes", run.stdout)
+    assert re.search(r"Marlins +5 +4= +4 +7\d +4–5 +yes", run.stdout)
     assert re.fullmatch(r"Reproduced\D+50\D+", run.stdout.splitlines()[-1])
     assert max(map(len, run.stdout.splitlines())) <= 80
 
@@ -65,9 +66,13 @@ def test_reproduce_prints_and_records_every_entry(data_copy, tmp_path, monkeypat
     for entry in report["entries"]:
         assert {"published", "computed", "tolerance", "agrees"} <= entry.keys()
         assert (entry["mcse"] is None) == (entry["method"] != "conditional")
+    assert report["saddlepoint_agrees"]
+    assert f"{report['saddlepoint_max_difference']:.3f} wins" in run.stdout
     royals = find_entry(report, 1, "conditional", "KCA")
     assert (royals["published"], royals["tolerance"]) == (13.78, 0.1)
     assert f"{royals['computed']:+.2f}" in run.stdout
+    assert abs(royals["saddlepoint"] - royals["computed"]) < 0.04
+    assert 0 < royals["approximation_error"] < 0.02
     marlins = find_entry(report, 3, "conditional", "FLO")
     assert (marlins["published"], marlins["computed"], marlins["tied"]) == (5, 4, True)
     for name in "condwins", "numba", "numpy", "pandas", "scipy":
@@ -94,6 +99,20 @@ def test_reproduce_detects_one_extra_run_in_data(data_copy, tmp_path):
     assert f"{50 - report['agreeing_count']} of 50" in run.stdout.splitlines()[-1]
     assert not find_entry(report, 1, "pythagorean", "NYA")["agrees"]
     assert report["sha256"]["meetings.csv"] == sha256(path.read_bytes()).hexdigest()
+
+
+@pytest.mark.slow
+def test_reproduce_fails_if_expansion_disagrees_with_chain(tmp_path, monkeypatch):
+    def expand_without_correction(*arguments):
+        return expand_wins(*arguments)._replace(correction=0)
+
+    monkeypatch.setattr("condwins.models.expansion.expand_wins", expand_without_correction)
+    run = run_reproduce("--report", tmp_path / "report.json")
+    report = json.loads((tmp_path / "report.json").read_text(encoding="utf-8"))
+    assert run.exit_code == 1
+    assert report["agreeing_count"] == 50
+    assert not report["reproduced"]
+    assert not report["saddlepoint_agrees"]
 
 
 @pytest.mark.parametrize(
