@@ -13,11 +13,13 @@ from interfaces import benchmark_api, benchmark_commands, benchmark_notebooks
 from intervals import benchmark_intervals
 from mixing import benchmark_cells, benchmark_mixing, benchmark_paper
 from optimisations import benchmark_optimisations
+from saddlepoint import benchmark_accuracy, benchmark_saddlepoint
 
 DEFAULT_PARTS = {
     "mixing": benchmark_mixing,
     "cells": benchmark_cells,
     "optimisations": benchmark_optimisations,
+    "saddlepoint": benchmark_saddlepoint,
     "sparse": benchmark_sparse,
     "api": benchmark_api,
     "commands": benchmark_commands,
@@ -25,6 +27,7 @@ DEFAULT_PARTS = {
 PARTS = DEFAULT_PARTS | {
     "paper": benchmark_paper,
     "notebooks": benchmark_notebooks,
+    "accuracy": benchmark_accuracy,
     "growth": benchmark_growth,
     "intervals": benchmark_intervals,
 }
