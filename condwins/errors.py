@@ -3,8 +3,7 @@
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
-from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 
 class InputError(ValueError):
@@ -14,15 +13,13 @@ class InputError(ValueError):
 class ReducibleChainError(InputError):
     """The Gibbs sampler may not mix on the season ``label``. ``values`` fill in the ``reason``."""
 
-    REASONS = MappingProxyType(
-        {
-            "unreachable": "it reaches only {:,} of {:,} possible tables",
-            "bottleneck": "its likely tables are connected only through very unlikely ones",
-            "single_game": "{} and {} met only once, so the exclusion of ties can make it reducible",
-            "near_infeasible": "{} and {} have barely as many runs as games",
-            "small_constraint": "{} and {} have too few runs for a constraint cell",
-        }
-    )
+    REASONS: ClassVar = {
+        "unreachable": "it reaches only {:,} of {:,} possible tables",
+        "bottleneck": "its likely tables are connected only through very unlikely ones",
+        "single_game": "{} and {} met only once, so the exclusion of ties can make it reducible",
+        "near_infeasible": "{} and {} have barely as many runs as games",
+        "small_constraint": "{} and {} have too few runs for a constraint cell",
+    }
 
     def __init__(self, label: int | str, reason: str, values: tuple[object, ...]) -> None:
         super().__init__(label, reason, values)
@@ -70,14 +67,12 @@ class ConvergenceError(RuntimeError):
         suggestions: Sentences that name another method, if one suits the season.
     """
 
-    CRITERIA = MappingProxyType(
-        {
-            "stuck": "a chain is stuck in a subset of the feasible tables",
-            "r_hat": "split R-hat is {value:.3g} (limit {limit:g})",
-            "mcse": "the largest Monte Carlo error is {value:.2g} wins (limit {limit:.2g})",
-            "ess": "the effective sample size is {value:,.0f} (minimum {limit:,.0f})",
-        }
-    )
+    CRITERIA: ClassVar = {
+        "stuck": "a chain is stuck in a subset of the feasible tables",
+        "r_hat": "split R-hat is {value:.3g} (limit {limit:g})",
+        "mcse": "the largest Monte Carlo error is {value:.2g} wins (limit {limit:.2g})",
+        "ess": "the effective sample size is {value:,.0f} (minimum {limit:,.0f})",
+    }
 
     def __init__(
         self,

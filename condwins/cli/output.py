@@ -20,6 +20,7 @@ lazy from rich.text import Text
 
 from condwins._atomic import replace_files
 from condwins.errors import InputError
+lazy from condwins.tabular.text import escape_formula
 
 DECIMALS = 4
 UNLIMITED_WIDTH = 10_000
@@ -81,11 +82,6 @@ def print_records(frame: pd.DataFrame, output_format: str) -> None:
 
 def format_csv(frame: pd.DataFrame) -> str:
     """Return ``frame`` as CSV in which a spreadsheet evaluates no text as a formula."""
-
-    def escape_formula(value: object) -> object:
-        is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if is_formula else value
-
     text = {name: frame[name].map(escape_formula) for name in frame.select_dtypes(exclude="number")}
     escaped = _round_floats(frame).assign(**text)  # type: ignore[arg-type]
     return escaped.to_csv(index=False, float_format=f"%.{DECIMALS}f", lineterminator="\n")
