@@ -135,16 +135,16 @@ def analyze_stints(
     years: Sequence[int], model: str | ScoreModel, progress: Progress | None = None, **options: Any
 ) -> pd.DataFrame:
     """Return one row for each stint of ``years``, with its record and ``distribution`` of wins."""
-    frames: list[pd.DataFrame] = []
     seasons = [mlb.load_season(year, stints=True) for year in years]
-    for result in analyze_seasons(seasons, model, progress=progress, **options):
-        table, probabilities = result.table, result.win_distribution.to_numpy()
-        table[["team", "manager"]] = table["team"].str.split("/", expand=True)
-        table["seasons"] = table["games"] / table.groupby("team")["games"].transform("sum")
-        rows = zip(probabilities, table["games"], strict=True)
-        table["distribution"] = pd.Series([row[: games + 1] for row, games in rows])
-        frames.append(table)
-    return pd.concat(frames).join(_count_forfeits(), on=STINT_KEY).reset_index(drop=True)
+    results = list(analyze_seasons(seasons, model, progress=progress, **options))
+    stints = pd.concat([result.table for result in results], ignore_index=True)
+    stints[["team", "manager"]] = stints["team"].str.split("/", expand=True)
+    team_games = stints.groupby(["season", "team"])["games"].transform("sum")
+    stints["seasons"] = stints["games"] / team_games
+    pmfs = (pmf for result in results for pmf in result.win_distribution.to_numpy())
+    rows = zip(pmfs, stints["games"], strict=True)
+    stints["distribution"] = pd.Series([pmf[: games + 1] for pmf, games in rows])
+    return stints.join(_count_forfeits(), on=STINT_KEY)
 
 
 def aggregate_stints(stints: pd.DataFrame, *, by_season: bool = False) -> pd.DataFrame:

@@ -22,6 +22,6 @@ def fit_cell_means(pairs: IntArray, runs: IntArray, cell_games: IntArray) -> Flo
     means = cell_games.astype(np.float64)
     for _ in range(IPF_ITERATION_COUNT):
         for teams, observed_totals in zip(rows_and_columns, margins, strict=True):
-            fitted_totals = np.bincount(teams, means).clip(1e-300)
+            fitted_totals = np.maximum(np.bincount(teams, means), 1e-300)
             means *= (observed_totals / fitted_totals)[teams]
     return means

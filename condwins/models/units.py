@@ -112,9 +112,9 @@ def compute_moments(
     for pair_indices, log_weights, planes in groups:
         size = len(log_weights)
         runs = np.arange(size)
-        for block in np.array_split(
-            pair_indices, 1 + len(pair_indices) * size // MAX_BLOCK_ELEMENTS
-        ):
+        block_size = MAX_BLOCK_ELEMENTS // size + 1
+        for start in range(0, len(pair_indices), block_size):
+            block = pair_indices[start : start + block_size]
             tilted = log_weights + tilts[block].T[..., None] * runs  # Shape (side, pair, runs).
             peaks = tilted.max(axis=2, keepdims=True)
             log_scales[block] = peaks.sum(axis=(0, 2))
