@@ -163,13 +163,13 @@ is the same figure from an expansion that draws no random number (chapter 18). O
 #get-value(4, "team-seasons") team-seasons it is within #get-value(4, "saddlepoint-max-difference") wins of the chain.
 
 #let show-extremes(number) = grid(
-  columns: (7fr, 5fr),
+  columns: (3fr, 2fr),
   column-gutter: 1em,
   show-column(number, "conditional", [Conditional]), show-column(number, "pythagorean", [Pythagorean]),
 )
 #[
   #show table: set text(size: 8.5pt)
-  #set table(inset: (x: 2.6pt, y: 3pt))
+  #set table(inset: (x: 2.2pt, y: 3pt))
   #figure(show-extremes(1), kind: table, caption: [The five team-seasons with the most excess wins.])
   #figure(show-extremes(2), kind: table, caption: [The five team-seasons with the fewest excess wins.])
   #figure(

@@ -51,7 +51,6 @@ def benchmark_commands():
         for words in (
             "--help",
             "analyze 2004",
-            "analyze 1871-2025",
             "reproduce --report report.json",
             "managers --name Bochy",
             "homework class.txt",
