@@ -1,7 +1,7 @@
-"""Seeded random leagues of the kinds that strain the saddlepoint expansion.
+"""Seeded random leagues of the kinds on which the saddlepoint expansion is least accurate.
 
-`python tests/random_leagues.py` rewrites their expected wins in inference/cases/random_leagues.json, by
-enumeration or by long chains. It takes about a quarter of an hour.
+`python tests/random_leagues.py` rewrites their expected wins in REFERENCE_PATH, by enumeration or
+by long chains. It takes about a quarter of an hour.
 """
 
 import json

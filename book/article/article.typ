@@ -168,8 +168,8 @@ is the same figure from an expansion that draws no random number (chapter 18). O
   show-column(number, "conditional", [Conditional]), show-column(number, "pythagorean", [Pythagorean]),
 )
 #[
-  #show table: set text(size: 8.5pt)
-  #set table(inset: (x: 2.2pt, y: 3pt))
+  #show table: set text(size: 8pt)
+  #set table(inset: (x: 2.4pt, y: 3pt))
   #figure(show-extremes(1), kind: table, caption: [The five team-seasons with the most excess wins.])
   #figure(show-extremes(2), kind: table, caption: [The five team-seasons with the fewest excess wins.])
   #figure(

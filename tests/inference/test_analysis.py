@@ -125,7 +125,7 @@ def test_analyze_raises_convergence_error_for_unattainable_mcse():
     ("options", "message"),
     [
         ({"model": "x"}, "model must be .annis. or .calibrated., not .x."),
-        ({"method": "x"}, "method must be .tuned. or .gibbs., not .x."),
+        ({"method": "x"}, "method must be .tuned. or .gibbs. or .saddlepoint., not .x."),
         ({"mcse": 0}, "mcse must be"),
         ({"mcse": float("nan")}, "mcse must be"),
         ({"mcse": 1e-300}, "mcse must be .*1e-300"),
